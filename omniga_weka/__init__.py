@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from omniga_weka.estimators.ccea import CCEAClassifier
     from omniga_weka.estimators.nldt import NLDTClassifier
     from omniga_weka.estimators.omniga import OmniGAClassifier
+    from omniga_weka.estimators.ranking import gain_ratios
     from omniga_weka.estimators.storage import load
     from omniga_weka.estimators.tuned import TunedWekaClassifier
     from omniga_weka.estimators.weka import WekaClassifier
@@ -31,6 +32,7 @@ __all__ = [
     "WekaClassifier",
     "WekaError",
     "__version__",
+    "gain_ratios",
     "load",
     "read_data",
     "read_table",
@@ -46,6 +48,7 @@ _LAZY = {
     "OmniGAClassifier": "estimators.omniga",
     "TunedWekaClassifier": "estimators.tuned",
     "WekaClassifier": "estimators.weka",
+    "gain_ratios": "estimators.ranking",
     "load": "estimators.storage",
     "read_data": "files.tables",
     "read_table": "files.tables",

@@ -1,9 +1,10 @@
 """OmniGA as a scikit-learn classifier."""
 
+import copy
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from omniga_weka.data.model import Prediction, Progress
 from omniga_weka.data.table import Floats, Table
@@ -43,6 +44,8 @@ class OmniGAClassifier(TableClassifier):
         The address of a dask.distributed scheduler to train on.
     stop_at : list, optional
         An earlier model's `search_["stopped_at"]`, to repeat that run exactly.
+    keep_finalists : bool
+        Under the paper's protocol, also build the models of `finalists_`.
     progress : callable, optional
         Called with the number of strings tried and the number in all.
     n_jobs : int
@@ -55,6 +58,10 @@ class OmniGAClassifier(TableClassifier):
     search_ : dict
         The size of the search, where it stopped, and what it chose for each two-class problem.
         Its scores chose the model, so they overstate its performance.
+    finalists_ : dict
+        With `keep_finalists`, the best model of each combination of add-ons ("none", "smote+dl"
+        and so on) and of each scheme ("tree", "vote", "forest"), as fitted classifiers. Saving
+        this classifier does not save them.
     work_ : Work
         Nodes asked for and nodes trained, and seconds spent inside Weka. It is not saved.
 
@@ -84,6 +91,7 @@ class OmniGAClassifier(TableClassifier):
         reuse: bool = True,
         scheduler: str | None = None,
         stop_at: Sequence[Any] | None = None,
+        keep_finalists: bool = False,
         progress: Progress | None = None,
         n_jobs: int | None = -1,
         random_state: Any = 0,
@@ -99,6 +107,7 @@ class OmniGAClassifier(TableClassifier):
         self.reuse = reuse
         self.scheduler = scheduler
         self.stop_at = stop_at
+        self.keep_finalists = keep_finalists
         self.progress = progress
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -106,6 +115,12 @@ class OmniGAClassifier(TableClassifier):
     @property
     def search_(self) -> dict[str, Any]:
         return self.model_.search
+
+    @property
+    def finalists_(self) -> dict[str, Self]:
+        fitted = (self.schema_, self.layout_, self.classes_)
+        finalists = self.model_.finalists.items()
+        return {name: copy.copy(self)._adopt(model, *fitted) for name, model in finalists}
 
     def _fit_table(self, table: Table) -> OmniGAModel:
         request = Request(
@@ -118,6 +133,7 @@ class OmniGAClassifier(TableClassifier):
             self.stop_at,
             self.time_limit,
             self.progress,
+            self.keep_finalists,
         )
         cache = None if self.cache is None else Path(self.cache)
         with Engine(Resources(self._worker_count(), self.scheduler, cache, self.reuse)) as engine:

@@ -19,8 +19,8 @@ _CLASS_NAMES = {
     "weka": "WekaClassifier",
     "tuned": "TunedWekaClassifier",
 }
-# These say where and how fast a model was trained, never which model came out.
-_MACHINE_PARAMETERS = {"cache", "n_jobs", "progress", "reuse", "scheduler"}
+# These say where and how a model was trained, never which model came out.
+_MACHINE_PARAMETERS = {"cache", "keep_finalists", "n_jobs", "progress", "reuse", "scheduler"}
 
 
 def estimator_class(method: str) -> type[TableClassifier]:

@@ -23,6 +23,8 @@ class TunedWekaClassifier(TableClassifier):
     ----------
     learner : {"RandomForest", "MultilayerPerceptron", "Logistic", "J48"}
         Or any other learner that `settings` adds to the paper's protocol.
+    tune_threshold : bool
+        With two classes, also choose the decision threshold on the validation set.
 
     Attributes
     ----------
@@ -42,6 +44,7 @@ class TunedWekaClassifier(TableClassifier):
         *,
         metric: str = "f1",
         positive: Any = None,
+        tune_threshold: bool = False,
         settings: SettingsSource = None,
         cache: str | PathLike[str] | None = None,
         reuse: bool = True,
@@ -51,6 +54,7 @@ class TunedWekaClassifier(TableClassifier):
         self.learner = learner
         self.metric = metric
         self.positive = positive
+        self.tune_threshold = tune_threshold
         self.settings = settings
         self.cache = cache
         self.reuse = reuse
@@ -70,6 +74,5 @@ class TunedWekaClassifier(TableClassifier):
         settings = load_settings("paper", self.settings, len(table), problems=1)
         cache = None if self.cache is None else Path(self.cache)
         with Engine(Resources(self._worker_count(), None, cache, self.reuse)) as engine:
-            return engine.run(
-                tune(engine, table, self.learner, self.metric, settings, self._seed())
-            )
+            choices = (self.learner, self.metric, settings, self._seed(), self.tune_threshold)
+            return engine.run(tune(engine, table, *choices))

@@ -87,7 +87,8 @@ def tune_threshold(probability: Floats, truth: Bools, weights: Floats, metric: s
         return np.cumsum(np.asarray(spread)[::-1])[::-1]
 
     tp, fp = from_each_level(belief), from_each_level(1 - belief)
-    scores = Confusion(tp, fp, tp[0] - tp, fp[0] - fp).score(metric)
+    # No threshold changes AUC, so its labels are those that suit F1.
+    scores = Confusion(tp, fp, tp[0] - tp, fp[0] - fp).score("f1" if metric == "auc" else metric)
     # Precision alone would be highest for a model that calls almost nothing positive.
     scores[tp < _LEAST_RECALL * tp[0]] = -np.inf
     best = np.flatnonzero(scores[1:] == scores[1:].max()) + 1

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.random import RandomState
@@ -15,7 +14,7 @@ from omniga_weka.omniga.genome import Encoding, Genome
 from omniga_weka.omniga.growth import Rules
 from omniga_weka.omniga.operators import breed, mutate, random_genome
 from omniga_weka.omniga.problem import BRIER, Problem
-from omniga_weka.omniga.protocol import SearchProtocol
+from omniga_weka.omniga.protocol import Conclusion, SearchProtocol
 from omniga_weka.omniga.search import Breeder, Search
 
 _VARIANT_MUTATION = 0.3
@@ -38,7 +37,7 @@ class CvProtocol(SearchProtocol):
             Search(self.problem, encoding, first, breeder, settings.generations, brief.on_trial)
         ]
 
-    async def conclude(self) -> tuple[Ensemble, dict[str, Any]]:
+    async def conclude(self) -> Conclusion:
         (search,) = self.searches
         truth, weights = self.problem.truth, self.problem.weights
         archive = search.archive
@@ -47,9 +46,7 @@ class CvProtocol(SearchProtocol):
         chosen = np.argsort(-picks, kind="stable")[: np.count_nonzero(picks)]
         blended = blend(list(probabilities[chosen]), picks[chosen].tolist())
         calibration = calibrate(blended, truth, weights)
-        # No threshold changes AUC, so its labels are those that suit F1.
-        metric = "f1" if self.brief.metric == "auc" else self.brief.metric
-        threshold = tune_threshold(calibration.apply(blended), truth, weights, metric)
+        threshold = tune_threshold(calibration.apply(blended), truth, weights, self.brief.metric)
         trees = await asyncio.gather(*(self.problem.harvest(archive[i].plan) for i in chosen))
         members = tuple(map(Member, trees, picks[chosen].tolist()))
         preparations = tuple(fold.preparation for fold in self.problem.folds)

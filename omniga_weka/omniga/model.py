@@ -1,9 +1,9 @@
 """A trained OmniGA model: an ensemble for each two-class problem."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -30,12 +30,13 @@ def _predict(
 
 @dataclass(frozen=True, eq=False)
 class OmniGAModel:
-    """`search` holds the facts of the search that chose it, as JSON."""
+    """`search` holds the facts of the search that chose it, as JSON. `finalists` is not saved."""
 
     schema: Schema
     ensembles: Sequence[Ensemble]
     nodes: StoredNodes
     search: dict[str, Any]
+    finalists: Mapping[str, "OmniGAModel"] = field(default_factory=dict)
 
     def predict(self, values: Floats, worker_count: int = 1) -> Prediction:
         probabilities, chosen = self._by_ensemble(values, worker_count)

@@ -2,9 +2,10 @@
 
 import asyncio
 import itertools
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from omniga_weka.omniga.genome import Encoding, Plan
 from omniga_weka.omniga.growth import Rules
 from omniga_weka.omniga.operators import breed, random_genome
 from omniga_weka.omniga.problem import Problem
-from omniga_weka.omniga.protocol import Brief, SearchProtocol
+from omniga_weka.omniga.protocol import Brief, Conclusion, SearchProtocol
 from omniga_weka.omniga.search import Search, StopPoint, merit
 from omniga_weka.omniga.tree import Node
 
@@ -67,8 +68,22 @@ class PaperProtocol(SearchProtocol):
                 self.searches.append(search)
                 self._chances[search] = chances
 
-    async def conclude(self) -> tuple[Ensemble, dict[str, Any]]:
-        candidates = [each for search in self.searches for each in self._candidates(search)]
+    async def conclude(self) -> Conclusion:
+        return await self._best_of(self._all_candidates())
+
+    async def finalists(self) -> dict[str, Conclusion]:
+        """The best model of each combination of add-ons, and of each scheme."""
+        groups = defaultdict(list)
+        for candidate in self._all_candidates():
+            groups["+".join(candidate.search.encoding.fixed_addons) or "none"].append(candidate)
+            groups[candidate.scheme].append(candidate)
+        conclusions = await asyncio.gather(*map(self._best_of, groups.values()))
+        return dict(zip(groups, conclusions, strict=True))
+
+    def _all_candidates(self) -> list[_Candidate]:
+        return [each for search in self.searches for each in self._candidates(search)]
+
+    async def _best_of(self, candidates: Sequence[_Candidate]) -> Conclusion:
         best = max(candidates, key=_Candidate.merit)
         trees = await asyncio.gather(*map(self.problem.harvest, best.plans))
         forest = await self._harvest_forest(*best.forest) if best.forest else None

@@ -4,7 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from numpy.random import RandomState
 
@@ -14,6 +14,9 @@ from omniga_weka.omniga.ensemble import Ensemble
 from omniga_weka.omniga.problem import Problem
 from omniga_weka.omniga.search import Search, StopPoint
 from omniga_weka.omniga.settings import Settings
+
+# A model of one two-class problem, and the facts of its choice.
+Conclusion: TypeAlias = tuple[Ensemble, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,12 @@ class SearchProtocol(ABC):
         """Set `problem` and `searches`."""
 
     @abstractmethod
-    async def conclude(self) -> tuple[Ensemble, dict[str, Any]]:
-        """The best model of what has been tried so far, and the facts of its choice."""
+    async def conclude(self) -> Conclusion:
+        """The best model of what has been tried so far."""
+
+    async def finalists(self) -> dict[str, Conclusion]:
+        """The models that `conclude` chooses among, by name."""
+        return {}
 
     async def run(self, stop_at: Sequence[StopPoint | None] | None) -> None:
         stops = stop_at or [None] * len(self.searches)

@@ -4,8 +4,8 @@ import asyncio
 import itertools
 import logging
 import time
-from collections.abc import Callable, Coroutine, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -14,14 +14,15 @@ import numpy as np
 from omniga_weka.data.errors import InputError, WekaError
 from omniga_weka.data.metrics import METRICS
 from omniga_weka.data.model import Progress
-from omniga_weka.data.table import Table
+from omniga_weka.data.table import Schema, Table
 from omniga_weka.engine.engine import Engine
 from omniga_weka.engine.nodes import StoredNodes
 from omniga_weka.omniga.cv import CvProtocol
 from omniga_weka.omniga.model import OmniGAModel
 from omniga_weka.omniga.paper import PaperProtocol
-from omniga_weka.omniga.protocol import Brief, SearchProtocol
+from omniga_weka.omniga.protocol import Brief, Conclusion, SearchProtocol
 from omniga_weka.omniga.settings import Settings, SettingsSource, load_settings
+from omniga_weka.weka.storage import Snapshot
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -31,7 +32,7 @@ _SEARCH_SHARE_OF_LIMIT = 0.95  # The rest is for choosing and saving the model.
 
 @dataclass(frozen=True)
 class Request:
-    """What to search for. All but `time_limit` and `progress` decide the result."""
+    """What to search for. The fields up to `stop_at` decide the result."""
 
     protocol: str
     metric: str
@@ -42,6 +43,7 @@ class Request:
     stop_at: Sequence[Any] | None = None
     time_limit: float | None = None
     progress: Progress | None = None
+    keep_finalists: bool = False
 
 
 def check_task(table: Table, metric: str) -> None:
@@ -105,6 +107,26 @@ def _json_stops(protocols: Sequence[SearchProtocol]) -> list[list[Any]] | None:
     return stops if any(map(any, stops)) else None
 
 
+def _model(
+    schema: Schema,
+    conclusions: Sequence[Conclusion],
+    snapshots: Mapping[str, Snapshot],
+    search: Mapping[str, Any],
+) -> OmniGAModel:
+    ensembles, facts = zip(*conclusions, strict=True)
+    used = [node for ensemble in ensembles for node in ensemble.nodes()]
+    keepers = sorted({str(node.learner) for node in used if snapshots[node.model].holds_rows})
+    if keepers:
+        logger.warning("This model holds training rows, which %s needs.", keepers[0])
+    for each in facts:  # JSON has no infinity, the fitness of a generation of unfit trees.
+        each["best_by_generation"] = [
+            f if f > -np.inf else None for f in each["best_by_generation"]
+        ]
+    nodes = StoredNodes({node.model: snapshots[node.model].blob for node in used})
+    story = {**search, "holds_rows": bool(keepers), "classes": list(facts)}
+    return OmniGAModel(schema, ensembles, nodes, story)
+
+
 def train(table: Table, request: Request, engine: Engine) -> OmniGAModel:
     started = time.monotonic()
     check_task(table, request.metric)
@@ -127,24 +149,21 @@ def train(table: Table, request: Request, engine: Engine) -> OmniGAModel:
     protocols += [kind(brief, each) for each in tables]
 
     _search_until_stopped(engine, protocols, request, started)
-    ensembles, facts = zip(*engine.run(_all(each.conclude() for each in protocols)), strict=True)
-    snapshots = {k: v for each in protocols for k, v in each.problem.snapshots.items()}
-    used = [node for ensemble in ensembles for node in ensemble.nodes()]
-    keepers = sorted({str(node.learner) for node in used if snapshots[node.model].holds_rows})
-    if keepers:
-        logger.warning("This model holds training rows, which %s needs.", keepers[0])
-    for each in facts:  # JSON has no infinity, the fitness of a generation of unfit trees.
-        each["best_by_generation"] = [
-            f if f > -np.inf else None for f in each["best_by_generation"]
-        ]
     search = {
         "protocol": request.protocol,
         "metric": request.metric,
         "population": settings.population,
         "generations": settings.generations,
         "stopped_at": _json_stops(protocols),
-        "holds_rows": bool(keepers),
-        "classes": list(facts),
     }
-    nodes = StoredNodes({node.model: snapshots[node.model].blob for node in used})
-    return OmniGAModel(table.schema, ensembles, nodes, search)
+    conclusions = engine.run(_all(each.conclude() for each in protocols))
+    by_problem = (
+        engine.run(_all(each.finalists() for each in protocols)) if request.keep_finalists else [{}]
+    )
+    snapshots = {k: v for each in protocols for k, v in each.problem.snapshots.items()}
+    finalists = {
+        name: _model(table.schema, [each[name] for each in by_problem], snapshots, search)
+        for name in by_problem[0]
+        if all(name in each for each in by_problem)  # A stopped search may lack some.
+    }
+    return replace(_model(table.schema, conclusions, snapshots, search), finalists=finalists)

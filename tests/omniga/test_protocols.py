@@ -1,8 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.metrics import f1_score
 
-from omniga_weka import InputError, OmniGAClassifier, TunedWekaClassifier, WekaError
+from omniga_weka import (
+    InputError,
+    OmniGAClassifier,
+    TunedWekaClassifier,
+    WekaError,
+    gain_ratios,
+    load,
+)
 from omniga_weka.omniga import paper
 from omniga_weka.omniga.folds import holdout_rows
 
@@ -56,6 +67,48 @@ def test_the_stored_model_repeats_its_validation_score(scheme, table, small_sear
     for node in model.model_.ensembles[0].members[0].trees[0].walk():
         # Synthetic rows would show as children that outnumber their parent.
         assert sum(child.rows for child in node.children if child) <= node.rows
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_winner_is_the_best_finalist(classes, table, small_search, tmp_path):
+    labels = table.classes + (classes - 2) * 2 * (table.values[:, 2] > 0.8) * (1 - table.classes)
+    settings = changed(small_search, "paper", addons=["es", "dl"], generations=1)
+    plain = OmniGAClassifier("paper", settings=settings).fit(table.values, labels)
+    model = clone(plain).set_params(keep_finalists=True).fit(table.values, labels)
+    assert str(model) == str(plain) and plain.finalists_ == {}
+    finalists = model.finalists_
+    assert set(finalists) == {"none", "es", "dl", "es+dl", *paper.SCHEMES}
+    for place, winner in enumerate(model.search_["classes"]):
+        facts = {name: each.search_["classes"][place] for name, each in finalists.items()}
+        assert facts["vote"]["scheme"] == "vote" and facts["es+dl"]["addons"] == ["es", "dl"]
+        assert facts[winner["scheme"]] == facts["+".join(winner["addons"]) or "none"] == winner
+        assert winner["validation_score"] == max(f["validation_score"] for f in facts.values())
+    finalists["forest"].save(tmp_path / "forest")
+    assert np.array_equal(
+        load(tmp_path / "forest").predict_proba(table.values),
+        finalists["forest"].predict_proba(table.values),
+    )
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+def test_a_baseline_s_tuned_threshold_decides_and_is_saved(positive, table, tmp_path):
+    labels = table.classes if positive else 1 - table.classes
+    model = TunedWekaClassifier("Logistic", tune_threshold=True).fit(table.values, labels)
+    model.save(tmp_path / "tuned")
+    chosen = load(tmp_path / "tuned").predict(table.values) == positive
+    probability = model.predict_proba(table.values)[:, positive]
+    assert np.array_equal(chosen, probability >= model.model_.threshold)
+    assert chosen.sum() > (probability > 0.5).sum()
+    held_out = holdout_rows(replace(table, classes=labels), seed=0)
+    assert model.validation_score_ == f1_score(table.classes[held_out], chosen[held_out])
+    with pytest.raises(InputError, match="two classes"):
+        model.fit(table.values, np.arange(len(table)) % 3)
+
+
+def test_gain_ratios_are_named_and_find_the_signal():
+    X = pd.DataFrame({"noise": np.arange(40) % 2 + 0.5, "dose": np.arange(40) ** 1.5})
+    merits = gain_ratios(X, np.arange(40) >= 20)
+    assert merits.to_dict() == pytest.approx({"noise": 0, "dose": 1})
 
 
 def test_ties_go_to_the_simplest_model(small_search):
