@@ -64,6 +64,7 @@ class Archive:
     genes: Ints
     fitness: Floats
     evaluations: int
+    best_by_generation: tuple[float, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,7 +162,7 @@ def evolve(
     """Run the search, calling `tick` after each generation."""
     nobody = np.empty((0, species.max_order), dtype=np.int64)
     archive = layered = _Pool(nobody, np.empty(0), np.empty(0, dtype=np.int64))
-    evaluations = 0
+    evaluations, best_by_generation = 0, []
     for generation in range(budget.generations):
         epoch, step = divmod(generation, GENERATIONS_PER_LAYER)
         youngest = np.argsort(-archive.epoch, kind="stable")[: LAYERS * budget.layer_size]
@@ -182,5 +183,6 @@ def evolve(
         layered += outside
         layered = layered[layered.epoch > epoch - LAYERS]
         layered = layered[_fittest(layered.epoch, layered.fitness, budget.layer_size)]
+        best_by_generation.append(float(archive.fitness.min(initial=0)))
         tick()
-    return Archive(archive.genes, archive.fitness, evaluations)
+    return Archive(archive.genes, archive.fitness, evaluations, tuple(best_by_generation))

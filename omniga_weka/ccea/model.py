@@ -20,7 +20,8 @@ def smoothed_rate(hits: float, rows: float) -> float:
 class RuleSet:
     """One class's archive, fittest first. The disjunction is the clauses at the places `chosen`.
 
-    `unmatched_rate` is the probability of the class where none of those matches.
+    `unmatched_rate` is the probability of the class where none of those matches. The last two
+    fields hold the best fitness after each generation of the two searches.
     """
 
     label: int
@@ -28,6 +29,8 @@ class RuleSet:
     chosen: tuple[int, ...]
     unmatched_rate: float
     importance: Importance
+    clause_progress: tuple[float, ...]
+    disjunction_progress: tuple[float, ...]
 
     @property
     def disjunction(self) -> list[Clause]:
@@ -139,4 +142,6 @@ def _read_rule_set(saved: dict[str, Any]) -> RuleSet:
         tuple(saved["chosen"]),
         saved["unmatched_rate"],
         Importance(tuple(importance["columns"]), tuple(map(tuple, importance["reach"]))),
+        tuple(map(float, saved.get("clause_progress", ()))),
+        tuple(map(float, saved.get("disjunction_progress", ()))),
     )

@@ -55,10 +55,10 @@ class _Search:
 
     def disjunction(
         self, clauses: Clauses, archive: Ints, rng: Generator, tick: Tick
-    ) -> tuple[Ints, int]:
-        """The places in `archive` of the best disjunction's clauses, and the evaluations spent."""
+    ) -> tuple[Ints, Archive]:
+        """The places in `archive` of the best disjunction's clauses, and the search's archive."""
         if not len(archive):
-            return np.empty(0, dtype=np.int64), 0
+            return np.empty(0, dtype=np.int64), Archive(archive, np.empty(0), 0, ())
         settings = self.settings
         # Naming one of 2L tests at random is this improbable, so a test has to earn as much.
         test_cost = settings.parsimony * math.log10(2 * len(self.index.features))
@@ -69,21 +69,22 @@ class _Search:
         candidates = np.vstack([found.genes, np.where(np.arange(species.max_order), NO_GENE, 0)])
         merits = species.complexity(candidates), orders(candidates), species.fitness(candidates)
         best = candidates[np.lexsort(merits)[0]]
-        return best[best != NO_GENE], found.evaluations
+        return best[best != NO_GENE], found
 
 
 def _rule_set(
     search: _Search, table: Table, label: int, rng: Generator, tick: Tick
 ) -> tuple[RuleSet, int]:
     clauses, archive = search.clauses(table.classes, label, rng, tick)
-    chosen, evaluations = search.disjunction(clauses, archive.genes, rng, tick)
+    chosen, disjunctions = search.disjunction(clauses, archive.genes, rng, tick)
     decoded = clauses.decode(archive.genes)
     weights, is_target = clauses.tally.weights, clauses.tally.is_target
     unmatched = ~unpack(search.index.matching(archive.genes[chosen]), len(table)).any(axis=0)
     rate = smoothed_rate(weights[unmatched & is_target].sum(), weights[unmatched].sum())
     importance = Importance.of(decoded, table.values[is_target], weights[is_target])
-    rule_set = RuleSet(label, decoded, tuple(chosen.tolist()), float(rate), importance)
-    return rule_set, archive.evaluations + evaluations
+    progress = (archive.best_by_generation, disjunctions.best_by_generation)
+    rule_set = RuleSet(label, decoded, tuple(chosen.tolist()), float(rate), importance, *progress)
+    return rule_set, archive.evaluations + disjunctions.evaluations
 
 
 def train(

@@ -1,7 +1,7 @@
 """From a table to a pruned tree."""
 
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from omniga_weka.data.model import Progress
 from omniga_weka.data.table import Floats, Table
 from omniga_weka.nldt.features import learn_features, read_features
 from omniga_weka.nldt.finish import finish_rule
-from omniga_weka.nldt.model import NLDTModel
+from omniga_weka.nldt.model import NLDTModel, RuleSearch
 from omniga_weka.nldt.pruning import prune
 from omniga_weka.nldt.rows import Rows, gini
+from omniga_weka.nldt.rule import count_exponents
 from omniga_weka.nldt.settings import Settings
 from omniga_weka.nldt.tree import Leaf, Node, Split
 from omniga_weka.nldt.upper import search_rule
@@ -44,7 +45,7 @@ def fit_nldt(
     finally:
         pool.shutdown(cancel_futures=True)
     root = prune(root, rows, settings.prune_tolerance * strictness, settings.parsimony)
-    return NLDTModel.from_tree(table.schema, features, root)
+    return NLDTModel.from_tree(table.schema, features, root, grower.searches)
 
 
 def _merge_repeats(table: Table) -> Table:
@@ -72,11 +73,16 @@ class _Grower:
     progress: Progress | None
     steps: int
     done: int = 0
+    searches: list[RuleSearch] = field(default_factory=list)
 
     def grow(self, rows: Rows, levels: int, rng: np.random.Generator) -> Node:
         rule = None
         if levels and self._can_split(rows):
-            rule = finish_rule(search_rule(rows, self.settings, rng, self.pool), rows)
+            leaders = search_rule(rows, self.settings, rng, self.pool)
+            impurities = tuple(leader.impurity for leader in leaders)
+            exponents = tuple(count_exponents(leader.genome.terms) for leader in leaders)
+            self.searches.append(RuleSearch(float(rows.weights.sum()), impurities, exponents))
+            rule = finish_rule(leaders[-1].rule, rows)
         self.done += len(rows.classes) * (1 if rule else levels)
         if self.progress:
             self.progress(self.done, self.steps)

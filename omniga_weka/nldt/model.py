@@ -14,18 +14,31 @@ from omniga_weka.nldt.tree import Leaf, Node, Split, probabilities, rules_of
 
 
 @dataclass(frozen=True)
+class RuleSearch:
+    """The search at one node: the impurity and the exponents of each generation's best rule."""
+
+    rows: float
+    impurities: tuple[float, ...]
+    exponents: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class NLDTModel:
-    """The rules refer to `features` by position."""
+    """The rules refer to `features` by position. `searches` go depth first, before pruning."""
 
     schema: Schema
     features: tuple[Feature, ...]
     root: Node
+    searches: tuple[RuleSearch, ...]
 
     @classmethod
-    def from_tree(cls, schema: Schema, features: Sequence[Feature], root: Node) -> Self:
+    def from_tree(
+        cls, schema: Schema, features: Sequence[Feature], root: Node, searches: Sequence[RuleSearch]
+    ) -> Self:
         """A model that keeps only the features in use."""
         used = sorted({i for rule in rules_of(root) for term in rule.terms for i, _ in term})
-        return cls(schema, tuple(features[index] for index in used), _renumber(root, used))
+        kept = tuple(features[index] for index in used)
+        return cls(schema, kept, _renumber(root, used), tuple(searches))
 
     def predict(self, values: Floats) -> Prediction:
         shares = probabilities(self.root, read_features(self.features, values))
@@ -36,13 +49,16 @@ class NLDTModel:
 
     def to_data(self) -> ModelData:
         features = [asdict(feature) for feature in self.features]
-        return ModelData({"features": features, "tree": _node_to_data(self.root)})
+        searches = [asdict(search) for search in self.searches]
+        tree = _node_to_data(self.root)
+        return ModelData({"features": features, "tree": tree, "searches": searches})
 
     @classmethod
     def from_data(cls, schema: Schema, data: ModelData) -> Self:
         features = tuple(_feature_from_data(item, schema) for item in data.manifest["features"])
         root = _node_from_data(data.manifest["tree"], len(features), len(schema.labels))
-        return cls(schema, features, root)
+        searches = tuple(map(_search_from_data, data.manifest.get("searches", ())))
+        return cls(schema, features, root, searches)
 
 
 def _renumber(node: Node, used: list[int]) -> Node:
@@ -95,6 +111,13 @@ def _feature_from_data(item: dict[str, Any], schema: Schema) -> Feature:
     category = int(item["category"])
     _require(0 <= category < len(schema.columns[column].categories or ()), "category")
     return Indicator(column, category)
+
+
+def _search_from_data(item: dict[str, Any]) -> RuleSearch:
+    impurities = tuple(map(float, item["impurities"]))
+    exponents = tuple(map(int, item["exponents"]))
+    _require(len(impurities) == len(exponents) > 0, "search")
+    return RuleSearch(float(item["rows"]), impurities, exponents)
 
 
 def _require(valid: bool, part: str) -> None:

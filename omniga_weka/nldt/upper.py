@@ -17,7 +17,7 @@ from omniga_weka.nldt.genome import (
 )
 from omniga_weka.nldt.lower import Candidate, fit_weights
 from omniga_weka.nldt.rows import Rows, gini
-from omniga_weka.nldt.rule import Rule, count_exponents
+from omniga_weka.nldt.rule import count_exponents
 from omniga_weka.nldt.settings import Settings
 
 _SEARCH_ROWS = 2000
@@ -32,8 +32,10 @@ def exponent_cost(rows: Rows, settings: Settings) -> float:
     return settings.parsimony * gini(rows.totals) / min(float(rows.weights.sum()), _SEARCH_ROWS)
 
 
-def search_rule(rows: Rows, settings: Settings, rng: np.random.Generator, pool: Executor) -> Rule:
-    """The best rule found, even if it leaves more impurity than the settings allow."""
+def search_rule(
+    rows: Rows, settings: Settings, rng: np.random.Generator, pool: Executor
+) -> list[Candidate]:
+    """Each generation's best rule, even if it leaves more impurity than the settings allow."""
     cost = exponent_cost(rows, settings)
     rows = rows.sample(_SEARCH_ROWS, rng)
     width = len(rows.scaled)
@@ -58,7 +60,7 @@ def search_rule(rows: Rows, settings: Settings, rng: np.random.Generator, pool: 
             break
         genomes = _breed(population, size, seen, width, rng)
         seen.update(genomes)
-    return population[0].rule
+    return leaders
 
 
 def _finished(leaders: list[Candidate]) -> bool:

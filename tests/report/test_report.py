@@ -5,12 +5,20 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, brier_score_loss, recall_score
 
-from omniga_weka import CCEAClassifier, InputError, NLDTClassifier, WekaClassifier, write_report
+from omniga_weka import (
+    CCEAClassifier,
+    InputError,
+    NLDTClassifier,
+    WekaClassifier,
+    load,
+    write_report,
+)
 from omniga_weka.data.model import Prediction
 from omniga_weka.data.table import Column, Schema, Table
 from omniga_weka.omniga.text import node_facts
@@ -110,6 +118,35 @@ def test_progress_under_cv_is_a_brier_score(blend):
     story = story_of(blend.model_)
     assert story.measure == "Brier score"
     assert 0 < story.series[0].values[0] == -blend.search_["classes"][0]["best_by_generation"][0]
+
+
+def test_nldt_s_progress_ends_at_its_root_s_impurity(corner):
+    X, y = corner
+    model = NLDTClassifier(max_depth=1).fit(X, y)
+    (series,) = story_of(model.model_).series
+    sides = pd.crosstab(model.predict(X), y)
+    impurity = 1 - ((sides**2).sum(axis=1) / sides.sum(axis=1)).sum() / len(y)
+    assert series.label == "a rule on 400 rows"
+    # The last step moves the threshold, which can only help.
+    assert series.values[0] > series.values[-1] >= impurity - 1e-6 > series.values[-1] - 0.02
+
+
+def test_ccea_s_progress_ends_at_its_best_clause(ccea):
+    clauses, disjunctions = story_of(ccea.model_).series
+    assert len(clauses.values) == len(disjunctions.values) == ccea.generations
+    assert list(clauses.values) == sorted(clauses.values, reverse=True)
+    assert clauses.values[-1] == pytest.approx(ccea.model_.rule_sets[0].archive[0].log10_p)
+
+
+@pytest.mark.parametrize("kind", ["nldt", "ccea"])
+def test_progress_survives_saving_and_a_file_without_it_still_reports(request, kind, tmp_path):
+    model = request.getfixturevalue(kind)
+    model.save(tmp_path / "model")
+    assert story_of(load(tmp_path / "model").model_) == story_of(model.model_) is not None
+    write_report(
+        load(Path(__file__).parents[1] / f"model_files/format_1/{kind}.omniga"), tmp_path / "page"
+    )
+    assert "<h2>Search" not in (tmp_path / "page").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("kind", ["blend", "nldt", "ccea"])
