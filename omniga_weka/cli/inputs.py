@@ -31,18 +31,26 @@ def naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}{hint}") from error
 
 
-def read(path: Path, reading: Reading, text_columns: Collection[str | int]) -> DataFile:
-    data = read_data(path, text_columns=text_columns, **asdict(reading))
+def read(
+    path: Path,
+    reading: Reading,
+    text_columns: Collection[str | int],
+    needed: Collection[str] | None = None,
+) -> DataFile:
+    data = read_data(path, text_columns=text_columns, needed=needed, **asdict(reading))
     for note in data.notes:
         complain("Note", f"{path}: {note}")
     return data
 
 
-def scoring_text_columns(estimator: TableClassifier) -> list[str]:
-    """The columns that must not be taken for numbers when a model's new rows are read."""
-    schema = estimator.schema_
+def read_to_score(
+    estimator: TableClassifier, path: Path, reading: Reading, text_columns: Collection[str]
+) -> DataFile:
+    """New rows for a model, whose nominal columns must not be taken for numbers."""
+    schema, layout = estimator.schema_, estimator.layout_
     nominal = [column.name for column in schema.columns if column.categories is not None]
-    return [*nominal, *estimator.layout_.left_out, schema.target]
+    as_text = [*nominal, *layout.left_out, schema.target, *text_columns]
+    return read(path, reading, as_text, layout.names if layout.named else None)
 
 
 def read_labelled(
@@ -50,7 +58,7 @@ def read_labelled(
 ) -> tuple[pd.DataFrame, pd.Series, Floats | None]:
     """Features, labels and weights of rows to evaluate a model on."""
     target = target or estimator.schema_.target
-    data = read(path, reading, [*scoring_text_columns(estimator), target])
+    data = read_to_score(estimator, path, reading, [target])
     (place,) = match([target], list(data.frame.columns))
     if place is None:
         raise InputError(f"{path}: there is no class column {target!r}; name it with --target")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from omniga_weka.cli.inputs import naming, read, scoring_text_columns
+from omniga_weka.cli.inputs import naming, read_to_score
 from omniga_weka.cli.options import Reading
 from omniga_weka.cli.outputs import check_outputs
 from omniga_weka.cli.terminal import say_json
@@ -30,10 +30,9 @@ def run(
     check_outputs([output], [model, data])
     estimator = load(model)
     schema = estimator.schema_
-    as_text = [*scoring_text_columns(estimator), *ids]
-    frame = read(data, reading, as_text).frame
+    frame = read_to_score(estimator, data, reading, ids).frame
     if new_ids := _new_ids(frame, estimator):
-        frame = read(data, reading, [*as_text, *new_ids]).frame  # now 007 stays 007
+        frame = read_to_score(estimator, data, reading, [*ids, *new_ids]).frame  # now 007 stays 007
     names = list(frame.columns)
     with naming(data):
         copied = {*find_columns(ids, names), *new_ids}

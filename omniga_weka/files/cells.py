@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from omniga_weka.data.errors import InputError
+from omniga_weka.data.identifiers import is_id_name
 from omniga_weka.files.labels import respellings, tidy
 from omniga_weka.files.layout import TAIL_ROWS, Layout, count_footer_rows, excerpt
 from omniga_weka.files.numbers import (
@@ -50,12 +51,15 @@ def cell_text(cell: object) -> str:
     return str(cell)
 
 
-def typed_table(grid: Grid, text_columns: Collection[str | int]) -> DataFile:
+def typed_table(
+    grid: Grid, text_columns: Collection[str | int], needed: Collection[str] | None
+) -> DataFile:
     notes = list(grid.layout.notes)
     kept = _data_rows(grid, notes)
     columns = [cells[kept] for cells in grid.columns]
     typist = _Typist(grid, kept + grid.layout.first_data + 1, grid.decimal or _mark(columns))
     as_text = grid.layout.positions(text_columns)
+    strict = range(len(columns)) if needed is None else grid.layout.positions(needed)
     typed = {}
     for position, (name, cells) in enumerate(zip(grid.layout.names, columns, strict=True)):
         if not name:
@@ -67,7 +71,17 @@ def typed_table(grid: Grid, text_columns: Collection[str | int]) -> DataFile:
             name = f"column {position + 1}"
             while name in grid.layout.names:
                 name += "'"
-        values = typist.column(name, cells, position in as_text)
+        try:
+            values = typist.column(name, cells, position in as_text)
+        except InputError:
+            if position in strict:
+                raise
+            if not is_id_name(name):
+                notes.append(
+                    f"Left out column {name!r}: it is not needed, and its type is unclear."
+                )
+                continue
+            values = typist.column(name, cells, as_text=True)
         if values is not None:
             typed[name] = values
     return DataFile(pd.DataFrame(typed), None, (*notes, *typist.notes))

@@ -29,6 +29,7 @@ def read_data(
     separator: str | None = None,
     decimal: str | None = None,
     text_columns: Collection[str | int] = (),
+    needed: Collection[str] | None = None,
 ) -> DataFile:
     """Read an ARFF, CSV, TSV or workbook file. Text formats may be gzipped.
 
@@ -46,6 +47,9 @@ def read_data(
     text_columns : collection of str or int
         Columns to keep as spelled, such as IDs like 007, by name or position (-1 is the last).
         An ARFF file keeps its declared types.
+    needed : collection of str, optional
+        The columns that you will use. A stray word among the numbers of any other is then no
+        error: that column is left out with a note or, if it is named like an ID, read as text.
 
     Returns
     -------
@@ -59,11 +63,12 @@ def read_data(
     file = Path(path).expanduser()
     try:
         if file.suffix.lower() in _WORKBOOKS:
-            return typed_table(read_workbook(file, sheet, decimal), text_columns)
+            return typed_table(read_workbook(file, sheet, decimal), text_columns, needed)
         utf8 = read_utf8(file, encoding)
         if _is_arff(file, utf8):
             return read_arff(utf8)
-        return typed_table(read_delimited(utf8, separator, decimal, text_columns), text_columns)
+        grid = read_delimited(utf8, separator, decimal, text_columns)
+        return typed_table(grid, text_columns, needed)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
     except InputError as error:

@@ -73,3 +73,15 @@ def test_rows_that_cannot_be_scored(omniga, cohort, model):
         ("evaluate model other.csv", "'cured' in data row 2"),
     ]:
         assert message in refusal(omniga, line)
+
+
+def test_a_stray_word_stops_predict_only_in_a_column_that_the_model_uses(omniga, cohort, model):
+    def predict(name, fails=False):
+        rows = cohort.assign(weight=cohort["marker"] + 60).astype(object)
+        if name:
+            rows.loc[5, name] = "see notes"
+        rows.to_csv("new.csv", index=False)
+        return omniga("predict model new.csv", fails=fails)
+
+    assert predict("weight").stdout == predict(None).stdout
+    assert "'marker', line 7, is not a number" in predict("marker", fails=True).stderr
