@@ -1,7 +1,7 @@
 """The command line of `python -m reproduce.table2`."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -10,8 +10,9 @@ from omniga_weka import OmniGAError
 from reproduce.download import Fetcher, default_cache
 from reproduce.table2.datasets import file_names
 from reproduce.table2.experiment import QUICK_SETTINGS, Setup
+from reproduce.table2.extras import EXTRAS
 from reproduce.table2.paper import ENTRIES, SOURCES, Entry
-from reproduce.table2.results import RECORDED, differences, read_recorded
+from reproduce.table2.results import RECORDED, differences, read_recorded, record_files
 from reproduce.table2.run import Run
 
 Recorded = Mapping[tuple[str, int], Mapping[str, str]]
@@ -19,11 +20,20 @@ Recorded = Mapping[tuple[str, int], Mapping[str, str]]
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
+def _names(text: str | None, known: Collection[str]) -> list[str]:
+    names = list(dict.fromkeys((text or "").lower().replace(",", " ").split()))
+    if unknown := [name for name in names if name not in known]:
+        raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(known)}.")
+    return names
+
+
 def _entries(_: click.Context, __: click.Parameter, text: str | None) -> list[Entry]:
-    keys = dict.fromkeys((text or "").lower().replace(",", " ").split())
-    if unknown := [key for key in keys if key not in ENTRIES]:
-        raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(ENTRIES)}.")
-    return [ENTRIES[key] for key in keys]
+    return [ENTRIES[key] for key in _names(text, ENTRIES)]
+
+
+def _extras(_: click.Context, __: click.Parameter, text: str | None) -> list[str]:
+    names = _names(text, [*EXTRAS, "all"])
+    return list(EXTRAS) if "all" in names else names
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -39,6 +49,12 @@ def _entries(_: click.Context, __: click.Parameter, text: str | None) -> list[En
     "--splits", type=click.IntRange(1), default=1, metavar="N", help="Use the seeds 0 to N-1."
 )
 @click.option("--quick", is_flag=True, help="A small search on the small sets that are at hand.")
+@click.option(
+    "--also",
+    metavar="cv,folds",
+    callback=_extras,
+    help=f"Further tables: {', '.join(EXTRAS)} or all.",
+)
 @click.option(
     "--settings",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -62,6 +78,7 @@ def main(
     offline: bool,
     splits: int,
     quick: bool,
+    also: list[str],
     settings: Path | None,
     jobs: int,
     out: Path | None,
@@ -72,7 +89,9 @@ def main(
     """Rerun Table 2 of the OmniGA paper: OmniGA against four tuned Weka learners."""
     if quick and settings:
         raise click.UsageError("--quick is itself a settings file. Give it or --settings.")
-    if check and out and check.resolve() == (out / RECORDED.name).resolve():
+    if check and also:
+        raise click.UsageError("--check compares only Table 2 itself, so leave out --also.")
+    if check and out and (out / RECORDED.name).resolve() in map(Path.resolve, record_files(check)):
         raise click.UsageError("--out would overwrite the results that --check compares with.")
     home = cache or default_cache()
     fetcher = Fetcher(data_dir, home / "downloads", offline or (quick and not datasets))
@@ -80,7 +99,8 @@ def main(
         with tempfile.TemporaryDirectory() as fresh:
             # A check that replayed stored nodes would say nothing about this machine's Weka.
             nodes = Path(fresh) if check and not cache else home / "nodes"
-            setup = Setup(QUICK_SETTINGS if quick else settings, None if no_reuse else nodes, jobs)
+            search = QUICK_SETTINGS if quick else settings
+            setup = Setup(search, None if no_reuse else nodes, not no_reuse, jobs)
             if out:
                 out.mkdir(parents=True, exist_ok=True)
             run = Run(setup, fetcher, splits, out)
@@ -88,6 +108,10 @@ def main(
                 _check(run, datasets, read_recorded(check))
             else:
                 _table(run, datasets, quick)
+            if also:
+                run.also(also)
+    except BrokenPipeError:
+        raise  # Click ends quietly when a reader such as `head` has had enough.
     except (OmniGAError, OSError) as error:
         raise click.ClickException(str(error)) from None
     except KeyboardInterrupt:

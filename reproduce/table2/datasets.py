@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from omniga_weka import DataWarning
 from reproduce.download import Fetcher, UnavailableError, file_name
@@ -27,6 +28,10 @@ class Dataset:
     labels: "pd.Series[Any]"
     positive: str
     origin: str
+
+    @property
+    def is_positive(self) -> NDArray[np.bool_]:
+        return (self.labels == self.positive).to_numpy()
 
     @property
     def checksum(self) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn import metrics
 from sklearn.model_selection import train_test_split
 
@@ -22,7 +23,7 @@ Progress: TypeAlias = Callable[[str, int, int | None], None]
 
 QUICK_SETTINGS = Path(__file__).parents[1] / "quick.toml"
 
-_MEASURES = {
+MEASURES = {
     "f1": partial(metrics.f1_score, zero_division=0),
     "accuracy": metrics.accuracy_score,
     "sensitivity": metrics.recall_score,
@@ -33,10 +34,11 @@ _MEASURES = {
 
 @dataclass(frozen=True)
 class Setup:
-    """Without a `cache`, every node of every string is trained afresh."""
+    """`cache` keeps nodes between fits. Without `reuse`, every string is trained afresh."""
 
     settings: Path | None
     cache: Path | None
+    reuse: bool
     jobs: int
 
     @property
@@ -46,6 +48,56 @@ class Setup:
         if self.settings == QUICK_SETTINGS:
             return "quick"
         return "file " + hashlib.sha256(self.settings.read_bytes()).hexdigest()[:12]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Trains models on some rows of a dataset, and scores them on others."""
+
+    dataset: Dataset
+    train: NDArray[np.intp]
+    test: NDArray[np.intp]
+    seed: int
+    setup: Setup
+    progress: Progress
+
+    @classmethod
+    def on_split(cls, dataset: Dataset, seed: int, setup: Setup, progress: Progress) -> Self:
+        rows = np.arange(len(dataset.labels))
+        train, test = train_test_split(
+            rows, test_size=1 / 3, stratify=dataset.is_positive, random_state=seed
+        )
+        return cls(dataset, np.sort(train), np.sort(test), seed, setup, progress)
+
+    def baseline(self, name: str, **parameters: Any) -> Any:
+        return self._fit(name, omniga_weka.TunedWekaClassifier(BASELINES[name], **parameters))
+
+    def omniga(self, protocol: str = "paper", **parameters: Any) -> Any:
+        progress = partial(self.progress, "OmniGA")
+        model = omniga_weka.OmniGAClassifier(protocol, progress=progress, **parameters)
+        if self._fit("OmniGA", model).search_["stopped_at"] is not None:
+            raise KeyboardInterrupt
+        return model
+
+    def scores(self, model: Any) -> dict[str, float]:
+        truth = self.dataset.is_positive[self.test]
+        predicted = model.predict(self.dataset.features.iloc[self.test]) == self.dataset.positive
+        return {name: float(score(truth, predicted)) for name, score in MEASURES.items()}
+
+    def _fit(self, name: str, model: Any) -> Any:
+        self.progress(name, 0, None)
+        model.set_params(
+            metric="f1",
+            positive=self.dataset.positive,
+            settings=self.setup.settings,
+            cache=self.setup.cache,
+            reuse=self.setup.reuse,
+            n_jobs=self.setup.jobs,
+            random_state=self.seed,
+        )
+        features, labels = self.dataset.features, self.dataset.labels
+        # The paper counts every column as a feature, even CCC's row number.
+        return model.fit(features.iloc[self.train], labels.iloc[self.train], keep=list(features))
 
 
 def column(model: str, measure: str) -> str:
@@ -62,35 +114,24 @@ def error_reduction_pct(baseline_f1: float, omniga_f1: float) -> float | None:
     return None if baseline_f1 == 1 else 100 * (omniga_f1 - baseline_f1) / (1 - baseline_f1)
 
 
-def run_split(dataset: Dataset, seed: int, setup: Setup, progress: Progress) -> Record:
+def table2_record(trial: Trial) -> Record:
     started = time.perf_counter()
-    features, labels = dataset.features, dataset.labels
-    is_positive = (labels == dataset.positive).to_numpy()
-    parts = train_test_split(
-        np.arange(len(labels)), test_size=1 / 3, stratify=is_positive, random_state=seed
-    )
-    train, test = map(np.sort, parts)
-    models = _models(dataset, seed, setup, progress)
+    dataset = trial.dataset
     details: Record = {}
-    for name, model in models.items():
-        progress(name, 0, None)
-        # The paper counts every column as a feature, even CCC's row number.
-        model.fit(features.iloc[train], labels.iloc[train], keep=list(features.columns))
-        if name == "OmniGA" and model.search_["stopped_at"] is not None:
-            raise KeyboardInterrupt
-        predicted = model.predict(features.iloc[test]) == dataset.positive
-        for measure, score in _MEASURES.items():
-            details[column(name, measure)] = float(score(is_positive[test], predicted))
-        if name in BASELINES:
-            details[column(name, "validation_f1")] = model.validation_score_
-            details[column(name, "options")] = f"{BASELINES[name]} {model.options_}"
+    for name, learner in BASELINES.items():
+        model = trial.baseline(name)
+        details |= {column(name, measure): score for measure, score in trial.scores(model).items()}
+        details[column(name, "validation_f1")] = model.validation_score_
+        details[column(name, "options")] = f"{learner} {model.options_}"
+    model = trial.omniga()
+    details |= {column("OmniGA", measure): score for measure, score in trial.scores(model).items()}
 
     best = best_baselines({name: details[column(name, "f1")] for name in BASELINES})
     baseline_f1, omniga_f1 = details[column(best[0], "f1")], details["omniga_f1"]
-    chosen = models["OmniGA"].search_["classes"][0]
+    chosen = model.search_["classes"][0]
     return {
         "dataset": dataset.entry.name,
-        "split": seed,
+        "split": trial.seed,
         "best_baseline": "/".join(best),
         "baseline_f1": baseline_f1,
         "omniga_f1": omniga_f1,
@@ -104,31 +145,11 @@ def run_split(dataset: Dataset, seed: int, setup: Setup, progress: Progress) -> 
         **details,
         "omniga_validation_f1": chosen["validation_score"],
         "positive": dataset.positive,
-        "train_rows": len(train),
-        "test_rows": len(test),
-        "features": features.shape[1],
+        "train_rows": len(trial.train),
+        "test_rows": len(trial.test),
+        "features": dataset.features.shape[1],
         "data": dataset.origin,
         "checksum": dataset.checksum,
-        "settings": setup.name,
+        "settings": trial.setup.name,
         "seconds": round(time.perf_counter() - started, 1),
     }
-
-
-def _models(dataset: Dataset, seed: int, setup: Setup, progress: Progress) -> dict[str, Any]:
-    shared: dict[str, Any] = {
-        "metric": "f1",
-        "positive": dataset.positive,
-        "settings": setup.settings,
-        "cache": setup.cache,
-        "reuse": setup.cache is not None,
-        "n_jobs": setup.jobs,
-        "random_state": seed,
-    }
-    models: dict[str, Any] = {
-        name: omniga_weka.TunedWekaClassifier(learner=learner, **shared)
-        for name, learner in BASELINES.items()
-    }
-    models["OmniGA"] = omniga_weka.OmniGAClassifier(
-        protocol="paper", progress=partial(progress, "OmniGA"), **shared
-    )
-    return models

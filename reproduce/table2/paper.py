@@ -5,6 +5,8 @@ from dataclasses import dataclass
 # The paper's name for each baseline, and Weka's.
 BASELINES = {"ANN": "MultilayerPerceptron", "RF": "RandomForest", "MLR": "Logistic", "C4.5": "J48"}
 MODELS = (*BASELINES, "OmniGA")
+SCHEMES = ("tree", "vote", "forest")
+KEPT_FEATURES = 300
 
 _UCI = "https://archive.ics.uci.edu"
 _UCI_FILES = f"{_UCI}/ml/machine-learning-databases"
@@ -40,8 +42,8 @@ class Entry:
 
     @property
     def cells(self) -> int:
-        """What the learners see: the protocol keeps 300 features at most."""
-        return self.rows * min(self.features, 300)
+        """What the learners see."""
+        return self.rows * min(self.features, KEPT_FEATURES)
 
 
 ENTRIES = {

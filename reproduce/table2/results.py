@@ -43,8 +43,23 @@ def write_results(
     draw(summaries, "\n".join([heading + spread, *marks]), folder / "figure2.png")
 
 
+def write_extras(folder: Path, text: str, rows: Sequence[Record]) -> None:
+    (folder / "extras.md").write_text(f"# Beyond Table 2\n\n{text}\n", encoding="utf-8")
+    if rows:
+        omniga_weka.write_table(pd.DataFrame(rows), folder / "extras.csv")
+
+
+def record_files(path: Path) -> list[Path]:
+    """Our record is in parts: each large set has fewer splits, and a folder of its own."""
+    return [path, *sorted(path.parent.glob(f"*/{path.name}"))] if path == RECORDED else [path]
+
+
 def read_recorded(path: Path) -> dict[tuple[str, int], dict[str, str]]:
     """Cells as they were written, by dataset key and seed."""
+    return {key: row for file in record_files(path) for key, row in _read(file).items()}
+
+
+def _read(path: Path) -> dict[tuple[str, int], dict[str, str]]:
     try:
         with path.open(encoding="utf-8", newline="") as file:
             rows = list(csv.DictReader(file))

@@ -1,8 +1,10 @@
 """Runs the chosen datasets, smallest first, and prints each row as it is finished."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 import click
@@ -11,10 +13,11 @@ from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingC
 
 from omniga_weka import InputError
 from reproduce.download import Fetcher, UnavailableError
+from reproduce.table2 import extras
 from reproduce.table2.datasets import Dataset, load
-from reproduce.table2.experiment import Record, Setup, run_split
+from reproduce.table2.experiment import Setup, Trial, table2_record
 from reproduce.table2.paper import ENTRIES, Entry
-from reproduce.table2.results import RECORDED, read_recorded, write_results
+from reproduce.table2.results import RECORDED, read_recorded, write_extras, write_results
 from reproduce.table2.summary import (
     Summary,
     duration,
@@ -23,6 +26,7 @@ from reproduce.table2.summary import (
     terminal_heading,
     terminal_row,
 )
+from reproduce.table2.variations import VARIATIONS
 
 _WIDTH = 80
 
@@ -35,6 +39,7 @@ class Run:
     out: Path | None
     summaries: list[Summary] = field(default_factory=list)
     absent: dict[str, str] = field(default_factory=dict)
+    _datasets: list[Dataset] = field(default_factory=list)
 
     def table(self, entries: Sequence[Entry], skipped: Mapping[str, str]) -> None:
         """`skipped` gives the reason for each set that keeps its row without being tried."""
@@ -62,6 +67,21 @@ class Run:
                 click.echo("\n" + "\n".join(lines))
         self._save()
 
+    def also(self, names: Sequence[str]) -> None:
+        """The further tables of `extras.EXTRAS`, for the sets that `table` has run."""
+        rows = []
+        for dataset, name, seed in product(
+            self._datasets, extras.variations_for(names), range(self.splits)
+        ):
+            with self._trial(dataset, seed, f"{dataset.entry.name} ({name})") as trial:
+                place = {"dataset": dataset.entry.name, "variation": name}
+                rows += [place | row for row in VARIATIONS[name](trial)]
+        heading = introduction(self.setup.name, self.splits)
+        text = extras.markdown(names, self.summaries, rows)
+        if self.out:
+            write_extras(self.out, f"{heading}\n\n{text}", rows)
+        click.echo(f"\n{text}")
+
     def _load(self, entry: Entry) -> Dataset | None:
         try:
             return load(entry, self.fetcher)
@@ -70,28 +90,33 @@ class Run:
             return None
 
     def _add_row(self, dataset: Dataset) -> None:
-        entry = dataset.entry
-        try:
-            records = [self._split(dataset, seed) for seed in range(self.splits)]
-        except InputError as error:
-            raise InputError(f"{entry.name}: {error}") from error
-        self.summaries.append(Summary(entry, records))
+        records = []
+        for seed in range(self.splits):
+            with self._trial(dataset, seed, dataset.entry.name) as trial:
+                records.append(table2_record(trial))
+        self._datasets.append(dataset)
+        self.summaries.append(Summary(dataset.entry, records))
         click.echo(terminal_row(self.summaries[-1].cells()))
         self._save()
 
-    def _split(self, dataset: Dataset, seed: int) -> Record:
+    @contextmanager
+    def _trial(self, dataset: Dataset, seed: int, title: str) -> Iterator[Trial]:
+        """One split, with a progress bar for as long as it is in use."""
         console = Console(stderr=True)
         columns = ("{task.description}", BarColumn(), TimeElapsedColumn(), TimeRemainingColumn())
         with Progress(
             *columns, console=console, transient=True, disable=not console.is_terminal
         ) as bar:
-            where = f"{dataset.entry.name}, split {seed + 1} of {self.splits}"
+            where = f"{title}, split {seed + 1} of {self.splits}"
             task = bar.add_task(where, total=None)
 
             def progress(model: str, done: int, total: int | None) -> None:
                 bar.update(task, description=f"{where}: {model:<6}", completed=done, total=total)
 
-            return run_split(dataset, seed, self.setup, progress)
+            try:
+                yield Trial.on_split(dataset, seed, self.setup, progress)
+            except InputError as error:
+                raise InputError(f"{title}: {error}") from error
 
     def _show_absent(self) -> None:
         for key, reason in self.absent.items():

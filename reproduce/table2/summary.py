@@ -34,14 +34,22 @@ class Summary:
         reduction = error_reduction_pct(f1[best[0]], f1["OmniGA"])
         return [
             self.name,
-            *(f"{100 * f1[model]:.1f}" for model in MODELS),
+            *(percent(f1[model]) for model in MODELS),
             best[0] if len(best) == 1 else f"{len(best)} tied",
-            "n/a" if reduction is None else f"{reduction:.1f}",
+            reduction_text(reduction),
             f"{self.entry.reduction_pct:.2f}",
             mode(record["addons"] for record in self.records),
             mode(record["scheme"] for record in self.records),
             duration(sum(record["seconds"] for record in self.records)),
         ]
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def reduction_text(reduction_pct: float | None) -> str:
+    return "n/a" if reduction_pct is None else f"{reduction_pct:.1f}"
 
 
 def duration(seconds: float) -> str:
@@ -90,19 +98,30 @@ def markdown(
 ) -> str:
     """In the paper's order of rows."""
     done = {summary.entry.key: summary.cells() for summary in summaries}
-    rows = [_HEADINGS, [":--", *["--:"] * len(MODELS), ":--", "--:", "--:", ":--", ":--", "--:"]]
+    rows = []
     for key, entry in ENTRIES.items():
         if key in done or key in absent:
             paper = f"{entry.reduction_pct:.2f}"
             blank = [entry.name, *[""] * len(MODELS), absent.get(key, "").partition(":")[0]]
             cells = done.get(key, [*blank, "", paper, "", "", ""])
-            rows.append([_escaped(f"{entry.title} ({cells[0]})"), *cells[1:]])
+            rows.append([f"{entry.title} ({cells[0]})", *cells[1:]])
     reasons = [f"{ENTRIES[key].name} is {reason}." for key, reason in absent.items()]
     notes = [f"- {_escaped(note)}" for note in (*footnotes(summaries), *reasons, versions)]
-    table = [f"| {' | '.join(row)} |" for row in rows]
-    return "\n".join(
-        ["# Table 2", "", f"{heading} Test F1 in percent.", "", *table, "", *notes, ""]
-    )
+    table = markdown_table(_HEADINGS, rows)
+    return "\n".join(["# Table 2", "", f"{heading} Test F1 in percent.", "", table, "", *notes, ""])
+
+
+def markdown_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Padded, to be read in a terminal too. A column that holds figures is set to the right."""
+    columns = []
+    for heading, *cells in zip(headings, *rows, strict=True):
+        right = any(re.match(r"-?\d", cell) for cell in cells)
+        heading, *cells = map(_escaped, [heading, *cells])
+        width = max(map(len, [heading, "---", *cells]))
+        rule = ":".rjust(width, "-") if right else "-" * width
+        pad = str.rjust if right else str.ljust
+        columns.append([pad(cell, width) for cell in (heading, rule, *cells)])
+    return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
 
 
 def _escaped(text: str) -> str:

@@ -25,6 +25,11 @@ learners.MultilayerPerceptron.parameters = { rate = [0.3], hidden = [2], epochs 
 learners.RandomForest.parameters = { trees = [5], features = [0] }
 learners.Logistic.parameters = { ridge = [0.01, 100] }
 learners.J48.parameters = { confidence = [0.25], leaf = [2] }
+
+[cv]
+folds = 2
+population = 2
+generations = 0
 """
 
 
@@ -82,7 +87,7 @@ def test_out_holds_the_table_the_figure_and_the_seeds(folder, first):
     run = json.loads((out / "run.json").read_text())
     assert (run["seeds"], run["versions"]["weka"]) == ([0, 1], "3.6.12")
     markdown = (out / "table2.md").read_text()
-    assert f"| {100 * table.omniga_f1[:2].mean():.1f} |" in markdown
+    assert f" {100 * table.omniga_f1[:2].mean():.1f} |" in markdown
     assert "TFC is not available" in markdown
     assert (out / "figure2.png").read_bytes().startswith(b"\x89PNG")
 
@@ -123,6 +128,66 @@ def test_the_test_rows_labels_change_no_choice_of_training(folder, first, tmp_pa
     assert len(choices) == 13
     assert after[choices].to_dict() == before[choices].to_dict()
     assert after["omniga_f1"] != before["omniga_f1"]
+
+
+@pytest.fixture(scope="module")
+def extras(folder):
+    """GC, and a wide table as ET."""
+    random = np.random.default_rng(0)
+    wide = pd.DataFrame(random.normal(size=(60, 600)).round(2)).add_prefix("x")
+    wide.assign(y=np.arange(60) % 3 == 0).to_csv(folder / "et.csv", index=False)
+    out = folder / "extras"
+    result = table2(folder, "--datasets", "et,gc", "--splits", 2, "--also", "all", "--out", out)
+    assert result.exit_code == 0
+    rows = pd.read_csv(out / "extras.csv").set_index(["dataset", "variation", "model", "split"])
+    return result.stdout, rows.sort_index(), pd.read_csv(out / "table2.csv")
+
+
+def cells(text, title, *start):
+    section = text.split(f"## {title}")[1].split("## ")[0]
+    rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in section.splitlines()]
+    headings, *rows = filter(None, rows)
+    (row,) = (row for row in rows if tuple(row[: len(start)]) == start)
+    return dict(zip(headings, row, strict=True))
+
+
+def test_the_finalists_hold_table_2_s_own_model(extras):
+    _, rows, table = extras
+    for row in table.itertuples():
+        f1 = rows.loc[row.dataset, "finalists"]["f1"].xs(row.split, level="split")
+        assert f1["OmniGA"] == f1[row.addons] == f1[row.scheme] == row.omniga_f1
+        assert f1["RF"] == row.rf_f1
+
+
+def test_each_diagnostic_changes_what_it_says(extras):
+    text, rows, _ = extras
+    assert "ranked-first" not in rows.loc["GC"].index and "larger-class" not in rows.loc["ET"].index
+    gc = rows.loc["GC"]
+    # The forest is the same, so its classes only swap their roles.
+    ours, larger = gc.loc["finalists", "RF"], gc.loc["larger-class", "RF"]
+    assert larger["sensitivity"].tolist() == ours["specificity"].tolist()
+    assert (
+        gc.loc["tuned-threshold", "MLR"].sensitivity > gc.loc["finalists", "MLR"].sensitivity
+    ).all()
+    assert not rows.loc["ET", "ranked-first"]["f1"].equals(rows.loc["ET", "finalists"]["f1"])
+    by_test = gc.loc["finalists"].loc[["none", "dl"], "f1"].groupby("split").max().mean()
+    shown = cells(text, "Diagnostics", "GC", "Chosen by test score")
+    assert shown["OmniGA's F1"] == f"{100 * by_test:.1f}"
+
+
+def test_the_other_tables_follow_from_their_rows(folder, extras):
+    text, rows, table = extras
+    gc, own = rows.loc["GC"], table[table["dataset"] == "GC"]
+    assert gc.loc["folds", "OmniGA"].index.tolist() == [0, 1, 2]
+    assert cells(text, "3-fold", "GC")["RF"] == f"{100 * gc.loc['folds', 'RF'].f1.mean():.1f}"
+    assert cells(text, "Other", "GC", "MLR")["Precision"] == f"{100 * own.mlr_precision.mean():.1f}"
+    assert gc.loc["times", "OmniGA"].f1.tolist() == own.omniga_f1[:1].tolist()
+    cv = gc.loc["cv", "OmniGA"].f1.to_numpy()
+    reductions = 100 * (cv - own.baseline_f1) / (1 - own.baseline_f1)
+    shown = cells(text, "The paper's protocol", "GC", "cv")
+    assert shown["By split"] == ", ".join(f"{each:.1f}" for each in reductions)
+    assert shown["Splits that reach the paper's"] == f"{sum(reductions >= 13.06)} of 2"
+    assert text.endswith((folder / "extras/extras.md").read_text().split("\n\n", 2)[2])
 
 
 def test_check_passes_without_reuse_on_two_workers(folder, first):

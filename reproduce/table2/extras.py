@@ -1,0 +1,178 @@
+"""The tables of `--also`: the paper's other experiments, the cv protocol and the diagnostics."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import pandas as pd
+
+from reproduce.table2.experiment import MEASURES, Record, column, error_reduction_pct
+from reproduce.table2.paper import BASELINES, MODELS, SCHEMES
+from reproduce.table2.summary import Summary, markdown_table, percent, reduction_text
+
+Row: TypeAlias = dict[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """All that was measured on one dataset."""
+
+    summary: Summary
+    variations: pd.DataFrame
+
+    @property
+    def paper_pct(self) -> float:
+        return self.summary.entry.reduction_pct
+
+    def table2(self) -> pd.DataFrame:
+        """Test F1, with a row for each split and a column for each model."""
+        return pd.DataFrame({model: self.summary.scores(model) for model in MODELS})
+
+    def of(self, variation: str, measure: str = "f1") -> pd.DataFrame:
+        """Shaped as `table2`, and empty where the variation does not apply."""
+        rows = self.variations[self.variations["variation"] == variation]
+        scores = rows.pivot(index="split", columns="model", values=measure)
+        return scores.reindex(columns=rows["model"].unique())
+
+
+def _best_baseline(f1: pd.DataFrame) -> float:
+    return float(f1[list(BASELINES)].mean().max())
+
+
+def _reduction(f1: pd.DataFrame) -> float | None:
+    return error_reduction_pct(_best_baseline(f1), f1["OmniGA"].mean())
+
+
+def _by_addons(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores.drop(columns=[*MODELS, *SCHEMES], errors="ignore")
+
+
+def _measures(evidence: Evidence) -> Iterator[Row]:
+    records = pd.DataFrame(evidence.summary.records)
+    for model in MODELS:
+        means = {name: percent(records[column(model, name)].mean()) for name in MEASURES}
+        yield {"Model": model, **{name.capitalize(): mean for name, mean in means.items()}}
+
+
+def _folds(evidence: Evidence) -> Iterator[Row]:
+    f1 = evidence.of("folds")
+    means = {model: percent(f1[model].mean()) for model in MODELS}
+    yield {**means, "Reduction": reduction_text(_reduction(f1))}
+
+
+def _finalists(evidence: Evidence, names: Sequence[str], choice: str) -> Row:
+    test, validation = evidence.of("finalists"), evidence.of("finalists", "validation_f1")
+    cells = {
+        name: f"{percent(test[name].mean())} ({percent(validation[name].mean())})" for name in names
+    }
+    return cells | {"Chosen": ", ".join(each[choice] for each in evidence.summary.records)}
+
+
+def _schemes(evidence: Evidence) -> Iterator[Row]:
+    held = evidence.of("finalists").columns  # A population under 4 cannot vote.
+    yield _finalists(evidence, [name for name in SCHEMES if name in held], "scheme")
+
+
+def _addons(evidence: Evidence) -> Iterator[Row]:
+    yield _finalists(evidence, list(_by_addons(evidence.of("finalists")).columns), "addons")
+
+
+def _times(evidence: Evidence) -> Iterator[Row]:
+    seconds = evidence.of("times", "seconds")
+    yield {model: f"{seconds[model].iloc[0]:.1f}" for model in MODELS}
+
+
+def _protocols(evidence: Evidence) -> Iterator[Row]:
+    paper = evidence.table2()
+    for name, f1 in {
+        "paper": paper,
+        "cv": paper.assign(OmniGA=evidence.of("cv")["OmniGA"]),
+    }.items():
+        splits = [_reduction(f1.loc[[split]]) for split in f1.index]
+        reached = sum(each is not None and each >= evidence.paper_pct for each in splits)
+        yield {
+            "Protocol": name,
+            **_outcome(f1, evidence),
+            "By split": ", ".join(map(reduction_text, splits)),
+            "Splits that reach the paper's": f"{reached} of {len(splits)}",
+        }
+
+
+def _outcome(f1: pd.DataFrame, evidence: Evidence) -> Row:
+    return {
+        "Best baseline's F1": percent(_best_baseline(f1)),
+        "OmniGA's F1": percent(f1["OmniGA"].mean()),
+        "Reduction": reduction_text(_reduction(f1)),
+        "Paper's": f"{evidence.paper_pct:.2f}",
+    }
+
+
+def _diagnostics(evidence: Evidence) -> Iterator[Row]:
+    def chosen_by_test(f1: pd.DataFrame) -> pd.DataFrame:
+        return f1.assign(OmniGA=_by_addons(f1).max(axis=1))
+
+    ours = evidence.of("finalists")
+    cases = {"None: our result": ours, "Chosen by test score": chosen_by_test(ours)}
+    for variation, name in (("ranked-first", "Ranked first"), ("larger-class", "Larger class")):
+        if not (f1 := evidence.of(variation)).empty:
+            cases |= {name: f1, f"{name}, chosen by test score": chosen_by_test(f1)}
+    cases["Baselines' thresholds tuned"] = evidence.of("tuned-threshold").assign(
+        OmniGA=ours["OmniGA"]
+    )
+    for name, f1 in cases.items():
+        yield {"Change": name, **_outcome(f1, evidence)}
+
+
+@dataclass(frozen=True)
+class Extra:
+    title: str
+    legend: str
+    variations: tuple[str, ...]
+    rows: Callable[[Evidence], Iterator[Row]]
+
+
+_FINALISTS_LEGEND = (
+    "Mean test F1 in percent, with validation F1 in brackets, and each split's choice."
+)
+EXTRAS = {
+    "cv": Extra(
+        "The paper's protocol and the cv protocol",
+        "Both against the same baselines. A single split is judged against its own best one.",
+        ("cv",),
+        _protocols,
+    ),
+    "measures": Extra("Other measures", "Means on the test rows, in percent.", (), _measures),
+    "folds": Extra(
+        "3-fold cross-validation", "Mean F1 in percent, on stratified folds.", ("folds",), _folds
+    ),
+    "schemes": Extra("Prediction schemes", _FINALISTS_LEGEND, ("finalists",), _schemes),
+    "addons": Extra("Add-ons", _FINALISTS_LEGEND, ("finalists",), _addons),
+    "times": Extra(
+        "Running times", "Seconds to tune on the first split, with no cache.", ("times",), _times
+    ),
+    "diagnostics": Extra(
+        "Diagnostics, which are not results",
+        "What a change of method would do to the row of Table 2. Ranking features on all rows "
+        "first, and choosing among the add-on combinations by test score, both leak the test "
+        "labels.",
+        ("finalists", "ranked-first", "larger-class", "tuned-threshold"),
+        _diagnostics,
+    ),
+}
+
+
+def variations_for(extras: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(name for extra in extras for name in EXTRAS[extra].variations))
+
+
+def markdown(extras: Sequence[str], summaries: Sequence[Summary], rows: Sequence[Record]) -> str:
+    variations = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["dataset"])
+    sets = [
+        Evidence(each, variations[variations["dataset"] == each.entry.name]) for each in summaries
+    ]
+    sections = []
+    for extra in (EXTRAS[name] for name in extras):
+        table = [{"Set": each.summary.name, **row} for each in sets for row in extra.rows(each)]
+        lines = markdown_table(list(table[0]), [list(row.values()) for row in table])
+        sections += [f"## {extra.title}", extra.legend, lines]
+    return "\n\n".join(sections)
