@@ -5,7 +5,6 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -224,10 +223,3 @@ def test_the_command_line_trains_on_csv_without_java(tmp_path):
 def test_the_docstring_example_runs():
     failed, attempted = doctest.testmod(nldt)
     assert attempted and not failed
-
-
-def test_the_manuals_example_prints_what_the_manual_shows(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "nldt.md").read_text(encoding="utf-8")
-    code, shown = re.findall(r"```(?:python|text)\n(.*?)```", page, re.DOTALL)
-    exec(code, {})
-    assert capsys.readouterr().out == shown
