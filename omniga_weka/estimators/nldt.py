@@ -67,7 +67,7 @@ class NLDTClassifier(TableClassifier):
         population: int | None = None,
         generations: int = 100,
         max_depth: int | None = None,
-        impurity: float = 0.05,
+        impurity: float = 0.025,
         parsimony: float = 6.0,
         prune_tolerance: float = 0.005,
         positive: Any = None,

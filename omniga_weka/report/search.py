@@ -79,7 +79,7 @@ def _ccea(model: CCEAModel) -> SearchStory:
     rows = [
         {
             "Generations": len(each.values),
-            "Best first found in": each.values.index(each.values[-1]),
+            "Generation of the best": each.values.index(each.values[-1]),
         }
         for each in series
     ]
