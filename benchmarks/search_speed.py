@@ -16,9 +16,14 @@ from sklearn.model_selection import train_test_split
 from omniga_weka import OmniGAClassifier, WekaClassifier, read_table
 from omniga_weka.engine.pool import stop_idle_workers
 
-# One grid point, which leaves the least to reuse.
-ONE_POINT = {"mutation": [0.05]}
-ONE_STRING = {**ONE_POINT, "population": 2, "generations": 0, "addons": [], "forest_sizes": [1]}
+SHORT = {"generations": 1}
+TWO_STRINGS = {
+    "population": 2,
+    "generations": 0,
+    "addons": [],
+    "mutation": [0],
+    "forest_sizes": [1],
+}
 
 
 class Timed:
@@ -26,6 +31,7 @@ class Timed:
         X, y = read_table(file)
         X, test, y, _ = train_test_split(X, y, test_size=1 / 3, stratify=y, random_state=0)
         model = OmniGAClassifier("paper", settings={"paper": settings}, **parameters)
+        model.set_params(progress=lambda _, total: setattr(self, "strings", total))
         started, own_started = time.perf_counter(), time.process_time()
         model.fit(X, y)
         self.seconds = time.perf_counter() - started
@@ -47,16 +53,16 @@ def seconds_in_a_new_process(file: str, samples: int = 4) -> float:
     costs = []
     for seed in range(samples):
         start = start_up_seconds()
-        costs.append(start + Timed(file, ONE_STRING, n_jobs=1, random_state=seed).seconds / 2)
+        costs.append(start + Timed(file, TWO_STRINGS, n_jobs=1, random_state=seed).seconds / 2)
     return float(np.mean(costs))
 
 
 def main(files: list[str]) -> None:
-    Timed(files[0], {**ONE_POINT, "generations": 1}, n_jobs=2)  # Warms the workers.
+    Timed(files[0], SHORT, n_jobs=2)  # Warms the workers.
     ratios, runs = [], {}
     for file in files:
-        reused = runs[file] = Timed(file, ONE_POINT, n_jobs=2)
-        afresh = Timed(file, ONE_POINT, n_jobs=2, reuse=False)
+        reused = runs[file] = Timed(file, {}, n_jobs=2)
+        afresh = Timed(file, {}, n_jobs=2, reuse=False)
         assert np.array_equal(reused.probabilities, afresh.probabilities)
         ratios.append(afresh.seconds / reused.seconds)
         print(
@@ -67,18 +73,18 @@ def main(files: list[str]) -> None:
         )
     print(f"median: {median(ratios):.1f} times")
 
-    two, one = runs[files[-1]], Timed(files[-1], ONE_POINT, n_jobs=1)
+    short = [Timed(files[-1], SHORT, n_jobs=count).seconds for count in (1, 2)]
+    print(f"over one generation, 2 workers are {short[0] / short[1]:.2f} times as fast as 1")
+    two = runs[files[-1]]
     work = two.work
-    print(f"2 workers are {one.seconds / two.seconds:.2f} times as fast as 1")
     print(f"Weka's training and scoring: {work.weka_seconds / (2 * two.seconds):.0%} of their time")
     print(
         f"up to {work.most_in_flight} nodes ready at once; a node takes Weka "
         f"{1000 * work.weka_seconds / work.nodes_trained:.1f} ms and the coordinator "
         f"{1000 * two.own_seconds / work.nodes_trained:.2f} ms"
     )
-    strings = 8 * 20 * 11
     for file, run in runs.items():
-        ratio = strings * seconds_in_a_new_process(file) / 2 / run.seconds
+        ratio = run.strings * seconds_in_a_new_process(file) / 2 / run.seconds
         print(f"{Path(file).name}: a process for each string takes about {ratio:.0f} times as long")
 
 

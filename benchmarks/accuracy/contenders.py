@@ -31,6 +31,7 @@ class Job:
     seed: int
     cores: int
     autogluon_seconds: float | None
+    cache: str
 
 
 # Importing and building are not timed. The function that comes back trains, and is.
@@ -47,7 +48,7 @@ def _omniga(job: Job, **parameters: Any) -> Callable[[], Any]:
 
 
 def _variant(**settings: Any) -> Contender:
-    return partial(_omniga, settings={"cv": settings})
+    return lambda job: _omniga(job, settings={"cv": settings}, cache=job.cache)
 
 
 def _hurried(share: float, job: Job) -> Callable[[], Any]:
@@ -115,6 +116,13 @@ def _autogluon(job: Job) -> Callable[[], Any]:
     )
 
 
+ABLATIONS: dict[str, Contender] = {
+    "cv-single-nodes": _variant(depth=1),
+    "cv-paper-learners": _variant(learners={name: {"enabled": False} for name in _OTHER_LEARNERS}),
+    "cv-random-search": _variant(random_search=True),
+    "cv-first-generation": _variant(generations=0),
+    **{f"cv-no-{off}": _variant(addons=[on for on in _ADDONS if on != off]) for off in _ADDONS},
+}
 CONTENDERS: dict[str, Contender] = {
     "autogluon": _autogluon,
     "flaml": _flaml,
@@ -126,9 +134,5 @@ CONTENDERS: dict[str, Contender] = {
     "cv-quarter": partial(_hurried, 1 / 4),
     "cv-tenth": partial(_hurried, 1 / 10),
     "paper": partial(_omniga, protocol="paper"),
-    "cv-single-nodes": _variant(depth=1),
-    "cv-paper-learners": _variant(learners={name: {"enabled": False} for name in _OTHER_LEARNERS}),
-    "cv-random-search": _variant(random_search=True),
-    "cv-first-generation": _variant(generations=0),
-    **{f"cv-no-{off}": _variant(addons=[on for on in _ADDONS if on != off]) for off in _ADDONS},
+    **ABLATIONS,
 }

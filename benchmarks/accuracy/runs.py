@@ -1,6 +1,7 @@
 """Runs contenders on one split, and stores each result as it finishes."""
 
 import multiprocessing
+import tempfile
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
@@ -15,7 +16,7 @@ from sklearn.metrics import f1_score, log_loss, roc_auc_score
 from sklearn.model_selection import train_test_split
 
 from benchmarks.accuracy import data
-from benchmarks.accuracy.contenders import CONTENDERS, Job
+from benchmarks.accuracy.contenders import ABLATIONS, CONTENDERS, Job
 
 _COLUMNS = ["dataset", "split", "method", "f1", "auc", "log_loss", "validation_f1", "seconds"]
 _ONE_SPLIT_ABOVE_ROWS = 10_000
@@ -37,6 +38,19 @@ def _measure(method: str, job: Job, test: pd.DataFrame, truth: "pd.Series[int]")
     }
 
 
+def _in_a_new_process(*arguments: Any) -> dict[str, Any]:
+    """So that every fit pays for its own JVMs, and leaves nothing running."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__])
+    with ProcessPoolExecutor(1, context) as process:
+        return process.submit(_measure, *arguments).result()
+
+
+def _untimed(*arguments: Any) -> dict[str, Any]:
+    """Ablations share their workers and many of their nodes, so their times would mean nothing."""
+    return _measure(*arguments) | {"seconds": None}
+
+
 def read_results(file: Path) -> pd.DataFrame:
     return pd.read_csv(file) if file.exists() else pd.DataFrame(columns=_COLUMNS)
 
@@ -49,22 +63,21 @@ def run_split(name: str, source: Path | str, seed: int, methods: list[str], out:
         range(len(labels)), test_size=1 / 3, stratify=labels, random_state=seed
     )
     train, test = map(sorted, parts)
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__])
-    for method in methods:
-        stored = read_results(out)
-        here = stored[(stored["dataset"] == name) & (stored["split"] == seed)]
-        seconds = dict(zip(here["method"], here["seconds"], strict=True))
-        if method in seconds:
-            continue
-        cores = joblib.cpu_count()
-        job = Job(features.iloc[train], labels.iloc[train], seed, cores, seconds.get("autogluon"))
-        # A new process, so that every fit pays for its own JVMs and leaves nothing running.
-        with ProcessPoolExecutor(1, context) as process:
-            future = process.submit(_measure, method, job, features.iloc[test], labels.iloc[test])
-            if future.exception():
-                click.echo(f"{name} {seed} {method}: not run: {future.exception()}", err=True)
+    rows = (features.iloc[train], labels.iloc[train])
+    with tempfile.TemporaryDirectory() as cache:
+        for method in methods:
+            stored = read_results(out)
+            here = stored[(stored["dataset"] == name) & (stored["split"] == seed)]
+            seconds = dict(zip(here["method"], here["seconds"], strict=True))
+            if method in seconds:
                 continue
-        row = pd.DataFrame([{"dataset": name, "split": seed, "method": method, **future.result()}])
-        row[_COLUMNS].round(6).to_csv(out, mode="a", header=not out.exists(), index=False)
-        click.echo(row.to_string(header=False, index=False), err=True)
+            job = Job(*rows, seed, joblib.cpu_count(), seconds.get("autogluon"), cache)
+            measure = _untimed if method in ABLATIONS else _in_a_new_process
+            try:
+                result = measure(method, job, features.iloc[test], labels.iloc[test])
+            except Exception as error:
+                click.echo(f"{name} {seed} {method}: not run: {error}", err=True)
+                continue
+            row = pd.DataFrame([{"dataset": name, "split": seed, "method": method, **result}])
+            row[_COLUMNS].round(6).to_csv(out, mode="a", header=not out.exists(), index=False)
+            click.echo(row.to_string(header=False, index=False), err=True)

@@ -26,7 +26,7 @@ def _against_cv(results: pd.DataFrame) -> pd.DataFrame:
     rows = {}
     for method, runs in results.groupby("method"):
         pairs = runs.merge(cv, on=["dataset", "split"], suffixes=("", "_cv"))
-        sets = pairs.groupby("dataset")[[*_MEASURES, "f1_cv", "seconds_cv"]].mean()
+        sets = pairs.groupby("dataset")[[*_MEASURES, *(f"{each}_cv" for each in _MEASURES)]].mean()
         lead = sets["f1_cv"] - sets["f1"]
         rows[method] = {
             "sets": len(sets),
@@ -37,8 +37,10 @@ def _against_cv(results: pd.DataFrame) -> pd.DataFrame:
             "cv's median error cut": f"{(lead / (1 - sets['f1'])).median():.1%}",
             "cv's worst set": f"{lead.min():+.3f}",
             "AUC": f"{sets['auc'].mean():.3f}",
+            "cv's AUC": f"{sets['auc_cv'].mean():.3f}",
             "log loss": f"{sets['log_loss'].mean():.3f}",
-            "median s": f"{sets['seconds'].median():.1f}",
+            "cv's log loss": f"{sets['log_loss_cv'].mean():.3f}",
+            "median s": f"{sets['seconds'].median():.1f}" if sets["seconds"].notna().all() else "",
             "cv's median s": f"{sets['seconds_cv'].median():.1f}",
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
