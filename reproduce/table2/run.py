@@ -126,8 +126,8 @@ class Run:
     def _estimate(self, entry: Entry) -> str:
         """Scales the time of the largest finished set, or a recorded one, by the cell count."""
         known = [record for summary in self.summaries for record in summary.records]
-        if self.setup.name == "default" and RECORDED.exists():
-            known += read_recorded(RECORDED).values()
+        recorded = read_recorded(RECORDED).values() if RECORDED.exists() else ()
+        known += [record for record in recorded if record["settings"] == self.setup.name]
         timings = [(ENTRIES[row["dataset"].lower()].cells, float(row["seconds"])) for row in known]
         start = f"{entry.name} has {entry.rows:,} rows"
         if not timings:
