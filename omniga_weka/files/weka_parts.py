@@ -61,6 +61,9 @@ def parts_of(model: Model, table: Table, seed: int) -> Iterator[Part]:
     table = table.with_mean_weight_one()
     if isinstance(model, TunedModel):
         yield _scaling(_TOP, model.preparation, table)
+        if model.threshold is not None:
+            positive = table.schema.labels[table.schema.positive]
+            yield JsonPart(_TOP / "threshold.json", {"positive": positive, "from": model.threshold})
         (kept,) = _training_sides(table, None, seed)
         yield _single(model.winner, model.preparation.table(kept))
     elif isinstance(model, OmniGAModel):

@@ -77,8 +77,10 @@ def _single(model: WekaModel | TunedModel) -> Part:
     if inner.classname.rpartition(".")[2] in _PRINT_NO_ROWS:
         return Part(listing=model.describe())
     box = Box("node", inner.classname, shlex.join(inner.options))
-    note = "Weka's own description is left out, since it may quote training rows."
-    return Part(drawings=[Drawing("", box)], notes=[note])
+    notes = ["Weka's own description is left out, since it may quote training rows."]
+    if isinstance(model, TunedModel) and model.threshold is not None:
+        notes.append(f"The threshold for the positive class is {model.threshold:g}.")
+    return Part(drawings=[Drawing("", box)], notes=notes)
 
 
 def _ensemble(ensemble: Ensemble, schema: Schema, several: bool, every_fold: bool) -> Part:

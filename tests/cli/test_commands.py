@@ -194,3 +194,12 @@ def test_the_demo_through_python_m():
     result = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert (result["rows"], result["positive"]) == (190, "malignant")
     assert result["metrics"]["accuracy"] > 0.88
+
+
+def test_compare_finds_chance_in_shuffled_labels(omniga):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(200, 4))).add_prefix("x")
+    frame.assign(label=rng.permutation(frame["x0"] > 0)).to_csv("shuffled.csv", index=False)
+    printed = omniga("compare shuffled.csv --folds 3 --population 4 --generations 1").stdout
+    aucs = [float(line.split()[-1]) for line in printed.splitlines()[-5:]]
+    assert all(0.35 < auc < 0.65 for auc in aucs)

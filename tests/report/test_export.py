@@ -186,3 +186,11 @@ def test_a_model_without_weka_nodes_is_refused(command, rows):
     NLDTClassifier(generations=1, max_depth=1).fit(*rows).save("model")
     assert "no Weka nodes" in command("export model out", status=1)
     assert not Path("out").exists()
+
+
+def test_a_tuned_threshold_is_exported(rows, names, command):
+    model = TunedWekaClassifier("Logistic", tune_threshold=True).fit(*rows)
+    model.save("model")
+    command("export model nodes")
+    exported = json.loads(Path("nodes/threshold.json").read_text(encoding="utf-8"))
+    assert exported == {"positive": names[1], "from": model.model_.threshold}
