@@ -35,7 +35,7 @@ class Dataset:
 
     @property
     def checksum(self) -> str:
-        return checksum(self.features, self.labels == self.positive)
+        return checksum(self.features, self.is_positive)
 
 
 def load(entry: Entry, fetcher: Fetcher) -> Dataset:
@@ -57,7 +57,7 @@ def file_names(entry: Entry) -> list[str]:
     return [*(entry.key + suffix for suffix in TABLE_SUFFIXES), *published]
 
 
-def checksum(features: pd.DataFrame, is_positive: "pd.Series[bool]") -> str:
+def checksum(features: pd.DataFrame, is_positive: NDArray[np.bool_]) -> str:
     """SHA-256 of the shape, the values and the classes. Names and spellings do not count."""
     numbers = features.copy(deep=False)
     for name in features.select_dtypes(exclude="number"):
@@ -104,6 +104,6 @@ def _canonical(dataset: Dataset, source: Source) -> Dataset:
     names = [f"x{number}" for number in range(1, dataset.features.shape[1] + 1)]
     features = pd.DataFrame(dataset.features.to_numpy(np.float64) + 0.0, columns=names)
     positive = source.labels.index(source.positive)
-    codes = np.where(dataset.labels == dataset.positive, positive, 1 - positive)
+    codes = np.where(dataset.is_positive, positive, 1 - positive)
     labels = pd.Series(pd.Categorical.from_codes(codes, pd.Index(source.labels)), name="class")
     return Dataset(dataset.entry, features, labels, source.positive, PUBLIC)
