@@ -131,13 +131,15 @@ def test_the_test_rows_labels_change_no_choice_of_training(folder, first, tmp_pa
 
 
 @pytest.fixture(scope="module")
-def extras(folder):
-    """GC, and a wide table as ET."""
+def extras(folder, tmp_path_factory):
+    """GC, and a wide table as ET, which is kept out of `folder`: other tests expect no ET there."""
+    data = tmp_path_factory.mktemp("wide")
     random = np.random.default_rng(0)
     wide = pd.DataFrame(random.normal(size=(60, 600)).round(2)).add_prefix("x")
-    wide.assign(y=np.arange(60) % 3 == 0).to_csv(folder / "et.csv", index=False)
+    wide.assign(y=np.arange(60) % 3 == 0).to_csv(data / "et.csv", index=False)
     out = folder / "extras"
-    result = table2(folder, "--datasets", "et,gc", "--splits", 2, "--also", "all", "--out", out)
+    options = ["--data-dir", data, "--splits", 2, "--also", "all", "--out", out]
+    result = table2(folder, "--datasets", "et,gc", *options)
     assert result.exit_code == 0
     rows = pd.read_csv(out / "extras.csv").set_index(["dataset", "variation", "model", "split"])
     return result.stdout, rows.sort_index(), pd.read_csv(out / "table2.csv")
