@@ -124,7 +124,7 @@ class Run:
             click.echo(f"{ENTRIES[key].name:<6}{''.join(filter(str.isprintable, reason))}")
 
     def _estimate(self, entry: Entry) -> str:
-        """Scales the time of the largest finished set, or a recorded one, by the cell count."""
+        """Scales the time of the finished or recorded set that is nearest in cell count."""
         known = [record for summary in self.summaries for record in summary.records]
         recorded = read_recorded(RECORDED).values() if RECORDED.exists() else ()
         known += [record for record in recorded if record["settings"] == self.setup.name]
