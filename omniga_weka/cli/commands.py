@@ -71,7 +71,7 @@ def train(**given: Any) -> None:
     """Train a model on DATA and save it.
 
     DATA is an ARFF, CSV, TSV or Excel file. Columns of IDs or dates, and rows with no label, are
-    left out and reported. --id, --keep and --nominal may be repeated.
+    left out and reported. --id, --drop, --keep, --nominal and --missing may be repeated.
 
     With --method omniga, Ctrl-C ends the search and saves the best model so far.
     """

@@ -9,9 +9,9 @@ import pandas as pd
 from omniga_weka.cli.inputs import naming, read_labelled
 from omniga_weka.cli.options import Reading
 from omniga_weka.cli.terminal import progress_bar, say
+from omniga_weka.data.names import find_columns
 from omniga_weka.data.notices import warn
 from omniga_weka.data.table import Table
-from omniga_weka.data.training import find_columns
 from omniga_weka.estimators.base import TableClassifier
 from omniga_weka.estimators.storage import load
 from omniga_weka.files.weka_export import check_training_data, export_nodes, no_rows
@@ -42,9 +42,9 @@ def run(
 def _training_table(
     estimator: TableClassifier, data: Path, target: str | None, group: str | None, reading: Reading
 ) -> Table:
-    X, y, weights = read_labelled(estimator, data, target, reading)
     left_out = estimator.layout_.left_out
     group = group or next((name for name in left_out if left_out[name] == "the group"), None)
+    X, y, weights = read_labelled(estimator, data, target, reading, [group] if group else [])
     with naming(data):
         table = estimator._labelled(X, y, weights)
         check_training_data(table, estimator.layout_)

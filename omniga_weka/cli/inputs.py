@@ -14,9 +14,9 @@ from omniga_weka.cli.terminal import complain, say
 from omniga_weka.data.errors import InputError
 from omniga_weka.data.labels import LabelError
 from omniga_weka.data.layout import Layout
-from omniga_weka.data.names import listing, match, spell
+from omniga_weka.data.names import find_columns, listing, match, spell
 from omniga_weka.data.table import Floats, Schema
-from omniga_weka.data.training import Training, find_columns, prepare
+from omniga_weka.data.training import Training, prepare
 from omniga_weka.estimators.base import TableClassifier
 from omniga_weka.files.tables import DataFile, read_data
 
@@ -31,34 +31,23 @@ def naming(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}{hint}") from error
 
 
-def read(
-    path: Path,
-    reading: Reading,
-    text_columns: Collection[str | int],
-    needed: Collection[str] | None = None,
-) -> DataFile:
-    data = read_data(path, text_columns=text_columns, needed=needed, **asdict(reading))
+def read(path: Path, reading: Reading, **options: Any) -> DataFile:
+    data = read_data(path, **options, **asdict(reading))
     for note in data.notes:
         complain("Note", f"{path}: {note}")
     return data
 
 
-def read_to_score(
-    estimator: TableClassifier, path: Path, reading: Reading, text_columns: Collection[str]
-) -> DataFile:
-    """New rows for a model, whose nominal columns must not be taken for numbers."""
-    schema, layout = estimator.schema_, estimator.layout_
-    nominal = [column.name for column in schema.columns if column.categories is not None]
-    as_text = [*nominal, *layout.left_out, schema.target, *text_columns]
-    return read(path, reading, as_text, layout.names if layout.named else None)
-
-
 def read_labelled(
-    estimator: TableClassifier, path: Path, target: str | None, reading: Reading
+    estimator: TableClassifier,
+    path: Path,
+    target: str | None,
+    reading: Reading,
+    groups: Collection[str] = (),
 ) -> tuple[pd.DataFrame, pd.Series, Floats | None]:
     """Features, labels and weights of rows to evaluate a model on."""
     target = target or estimator.schema_.target
-    data = read_to_score(estimator, path, reading, [target])
+    data = read(path, reading, model=estimator, label_columns=[target, *groups])
     (place,) = match([target], list(data.frame.columns))
     if place is None:
         raise InputError(f"{path}: there is no class column {target!r}; name it with --target")
@@ -69,17 +58,18 @@ def read_labelled(
 def read_training(path: Path, reading: Reading, roles: Roles) -> tuple[Training, dict[str, Any]]:
     """The training table, and a summary of it for `say_summary` or JSON."""
     group = [] if roles.group is None else [roles.group]
-    data = read(path, reading, [roles.target or -1, *roles.ids, *roles.nominal, *group])
+    spelled = [name for name in (*roles.ids, *roles.drop, *roles.nominal) if name not in group]
+    data = read(path, reading, text_columns=spelled, label_columns=[roles.target or -1, *group])
     frame, names = data.frame, list(data.frame.columns)
     with naming(path):
         if not names or frame.empty:
             raise InputError("the file holds no rows of data")
         (target,) = find_columns(roles.target or names[-1], names)
-        if target in find_columns([*roles.ids, *group], names):
+        if target in find_columns([*roles.ids, *roles.drop, *group], names):
             raise InputError(f"{target!r} is the class column; name another with --target")
-        frame[target] = _plain_numbers(frame[target])
         for name in find_columns(roles.nominal, names):
             frame[name] = frame[name].astype("category")
+        frame[target] = _plain_numbers(frame[target])
         training = prepare(
             frame.drop(columns=target),
             frame[target],
@@ -88,6 +78,7 @@ def read_training(path: Path, reading: Reading, roles: Roles) -> tuple[Training,
             positive=roles.positive,
             ids=roles.ids,
             keep=roles.keep,
+            drop=roles.drop,
         )
         require_class_rows(training, 2)
     unlabelled = int(frame[target].isna().sum())

@@ -1,5 +1,6 @@
 """Options that several commands share. Each group reaches its command as one value."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -30,6 +31,8 @@ class Reading:
     sheet: str | None
     separator: str | None
     decimal: str | None
+    missing: tuple[str, ...] = ()
+    skip_lines: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class Roles:
     keep: tuple[str, ...] = ()
     nominal: tuple[str, ...] = ()
     group: str | None = None
+    drop: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,16 @@ def option(declaration: str, text: str, **details: Any) -> Decorator:
     return click.option(*words, metavar=metavar, help=text, **details)
 
 
+def _line_numbers(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, ...]:
+    lines: list[int] = []
+    for part in text.split(",") if text else ():
+        ends = re.fullmatch(r" *([1-9]\d{0,6})(?:-([1-9]\d{0,6}))? *", part)
+        if not ends or not (run := range(int(ends[1]), int(ends[2] or ends[1]) + 1)):
+            raise click.BadParameter(f"{text!r} is not a list of lines, such as 2,3 or 1-6.")
+        lines += run
+    return tuple(lines)
+
+
 as_json = option("--json as_json", "Print the result as JSON.", is_flag=True)
 method = option(
     "--method",
@@ -103,6 +117,13 @@ reading = _group(
     option("--sheet NAME", "The sheet of a workbook."),
     option("--separator CHAR", "The separator of a CSV file, where it is ambiguous."),
     option("--decimal CHAR", "The decimal mark of a CSV file, where it is ambiguous."),
+    option("--missing CODE", "A further code for a missing value, such as -99.", multiple=True),
+    option(
+        "--skip-lines LINES",
+        "Lines to ignore, such as further header lines: 2,3 or 1-6.",
+        default="",
+        callback=_line_numbers,
+    ),
 )
 
 roles = _group(
@@ -111,8 +132,9 @@ roles = _group(
     option("--target COL", "The class column; by default the last one."),
     option("--positive LABEL", "The positive class; by default the one with fewest rows."),
     option("--id ids COL", "Leave a column out, and copy it to predictions.", multiple=True),
+    option("--drop COL", "Leave a column out, and do not copy it.", multiple=True),
     option("--keep COL", "Use a column although it looks like an ID or a date.", multiple=True),
-    option("--nominal COL", "Read a column of numbers as categories.", multiple=True),
+    option("--nominal COL", "Read a column as categories, spelled as they are.", multiple=True),
     option("--group COL", "Keep rows that share a value, such as a subject, in one fold."),
 )
 

@@ -1,20 +1,22 @@
 """`omniga predict`."""
 
+import warnings
+from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
 
-from omniga_weka.cli.inputs import naming, read_to_score
+from omniga_weka.cli.inputs import naming, read
 from omniga_weka.cli.options import Reading
 from omniga_weka.cli.outputs import check_outputs
 from omniga_weka.cli.terminal import say_json
 from omniga_weka.data.errors import InputError
 from omniga_weka.data.identifiers import is_id_name, text_identifier
-from omniga_weka.data.names import match
-from omniga_weka.data.training import find_columns
+from omniga_weka.data.names import find_columns, match
 from omniga_weka.estimators.base import TableClassifier
 from omniga_weka.estimators.storage import load
 from omniga_weka.files.output import write_table
+from omniga_weka.files.tables import read_data
 
 
 def run(
@@ -30,9 +32,11 @@ def run(
     check_outputs([output], [model, data])
     estimator = load(model)
     schema = estimator.schema_
-    frame = read_to_score(estimator, data, reading, ids).frame
+    frame = read(data, reading, model=estimator, text_columns=ids).frame
     if new_ids := _new_ids(frame, estimator):
-        frame = read_to_score(estimator, data, reading, [*ids, *new_ids]).frame  # now 007 stays 007
+        with warnings.catch_warnings(action="ignore"):  # Read again, so that 007 stays 007.
+            spelled = [*ids, *new_ids]
+            frame = read_data(data, model=estimator, text_columns=spelled, **asdict(reading)).frame
     names = list(frame.columns)
     with naming(data):
         copied = {*find_columns(ids, names), *new_ids}

@@ -1,13 +1,14 @@
 """Decide what each column of a DataFrame is, and code its values as Weka does."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from omniga_weka.data.categories import is_missing, places
 from omniga_weka.data.errors import InputError
-from omniga_weka.data.names import listing, match, spell
+from omniga_weka.data.names import listing, spell, tidy
 from omniga_weka.data.notices import warn
 from omniga_weka.data.table import Column, Floats
 
@@ -17,6 +18,11 @@ _DATES = ("datetime64", "datetime", "date")
 
 def is_date(values: pd.Series) -> bool:
     return values.dtype.kind in "MO" and types.infer_dtype(values) in _DATES
+
+
+def is_text(values: pd.Series) -> bool:
+    """Whether the cells have to be read before they are numbers."""
+    return values.dtype.kind not in "iufbcmM" and not is_date(values)
 
 
 def infer_column(name: str, values: pd.Series) -> Column:
@@ -36,15 +42,7 @@ def infer_column(name: str, values: pd.Series) -> Column:
                 f"column {name!r} holds a {type(value).__name__}, but every value of the X "
                 "argument must be a string or a number"
             )
-    categories = sorted(set(map(spell, values.dropna().unique())))
-    return Column(name) if _are_measurements(categories) else Column(name, tuple(categories))
-
-
-def _are_measurements(texts: Sequence[str]) -> bool:
-    """Whether text is really a numeric column, which one `<0.5` must not turn into categories."""
-    if len(texts) <= 10 or all(text.isdigit() for text in texts):
-        return False
-    return bool(pd.to_numeric(pd.Series(texts), errors="coerce").notna().mean() >= 0.8)
+    return Column(name, tuple(sorted(set(map(spell, values.dropna().unique())))))
 
 
 def _numbers(name: str, values: pd.Series) -> Floats:
@@ -54,30 +52,26 @@ def _numbers(name: str, values: pd.Series) -> Floats:
         values = pd.to_timedelta(values).dt.total_seconds() / 86_400
     if values.dtype.kind == "c":
         raise InputError(f"Complex data not supported, in column {name!r}")
-    if values.dtype.kind not in "iufb":
-        parsed = pd.to_numeric(values.astype(object), errors="coerce")
-        if (wrong := values[parsed.isna() & values.notna()]).size:
-            raise InputError(
-                f"column {name!r} is numeric, but data row {wrong.index[0] + 1} holds "
-                f"{listing(wrong[:1])}; correct or empty that cell"
-            )
-        values = values.astype(object).where(parsed.notna())
     return np.asarray(values.to_numpy(dtype=np.float64, na_value=np.nan))
 
 
-def _category_indices(name: str, categories: Sequence[str], values: pd.Series) -> Floats:
+def _category_indices(column: Column, values: pd.Series, missing: Collection[str]) -> Floats:
     codes, found = pd.factorize(values)
-    places = np.array([*match(map(spell, found), categories), None], dtype=np.float64)
-    indices = places[codes]
-    if (unseen := np.isnan(indices) & (codes >= 0)).any():
+    texts = list(map(spell, found))
+    known = places(texts, column)
+    indices = np.array([*known, None], dtype=np.float64)[codes]
+    new = [
+        at is None and not is_missing(tidy(x), missing) for x, at in zip(texts, known, strict=True)
+    ]
+    if (unseen := np.array([*new, False])[codes]).any():
         warn(
-            f"column {name!r} has values that training never saw, which count as missing in "
+            f"column {column.name!r} has values that training never saw, which count as missing in "
             f"{unseen.sum()} of {len(values)} rows: {listing(values[unseen].unique())}"
         )
     return indices
 
 
-def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
+def encode(frame: pd.DataFrame, columns: Sequence[Column], missing: Collection[str] = ()) -> Floats:
     """The matrix of a frame that holds `columns` in order. Dates become days since 1970, UTC."""
     plain = np.array(
         [
@@ -91,11 +85,11 @@ def encode(frame: pd.DataFrame, columns: Sequence[Column]) -> Floats:
         matrix = np.empty(frame.shape)
         matrix[:, plain] = frame.loc[:, plain].to_numpy(dtype=np.float64)
     for at in np.flatnonzero(~plain).tolist():
-        name, categories, values = columns[at].name, columns[at].categories, frame.iloc[:, at]
+        column, values = columns[at], frame.iloc[:, at]
         matrix[:, at] = (
-            _numbers(name, values)
-            if categories is None
-            else _category_indices(name, categories, values)
+            _numbers(column.name, values)
+            if column.categories is None
+            else _category_indices(column, values, missing)
         )
     if (infinite := np.isinf(matrix)).any():
         row, at = np.argwhere(infinite)[0]

@@ -1,6 +1,6 @@
 """Whatever a user passes as `X`, as one DataFrame with text for column names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,21 @@ from sklearn.utils import check_array
 from omniga_weka.data.errors import InputError
 from omniga_weka.data.limits import check_size
 from omniga_weka.data.names import listing
+from omniga_weka.data.origin import Origin, origin_of
 from omniga_weka.data.table import Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`named` tells the user's column names from ours. `Instances` bring labels and weights."""
+    """`named` tells the user's column names from ours. `Instances` bring labels and weights.
+
+    `frame` is numbered from 0, and `index` is the one that it came with.
+    """
 
     frame: pd.DataFrame
     named: bool
+    index: pd.Index
+    origin: Origin
     labels: pd.Series | None = None
     weights: Floats | None = None
 
@@ -40,7 +46,9 @@ def as_rows(data: Any) -> Rows:
     names = pd.Index([str(name) if named else f"x{at}" for at, name in enumerate(frame.columns)])
     if names.has_duplicates:
         raise InputError(f"more than one column is named {listing(names[names.duplicated()])}")
-    return Rows(frame.set_axis(names, axis=1).reset_index(drop=True), named)
+    plain = frame.set_axis(names, axis=1).reset_index(drop=True)
+    plain.attrs = {}
+    return Rows(plain, named, frame.index, origin_of(frame))
 
 
 def _from_array(data: Any) -> pd.DataFrame:
@@ -84,4 +92,4 @@ def _from_instances(instances: Any) -> Rows:
         frame.pop(str(instances.classAttribute().name())) if instances.classIndex() >= 0 else None
     )
     weights = np.array([instances.instance(row).weight() for row in range(len(frame))])
-    return Rows(as_rows(frame).frame, True, labels, weights)
+    return replace(as_rows(frame), labels=labels, weights=weights)

@@ -1,6 +1,6 @@
 """Training data in Weka's own coding: one matrix of doubles, and what its columns mean."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -13,10 +13,14 @@ Bools: TypeAlias = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Column:
-    """A feature: numeric, or nominal with `categories` in the user's spelling and order."""
+    """A feature: numeric, or nominal with `categories` in the user's spelling and order.
+
+    With a `salt`, the categories are digests that stand for the spellings.
+    """
 
     name: str
     categories: tuple[str, ...] | None = None
+    salt: str | None = field(default=None, repr=False)  # The repr keys the node cache.
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,19 @@
-"""From the user's `X` and `y` to a validated Table, and from later rows to the same coding."""
+"""From the user's `X` and `y` to a validated Table."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from omniga_weka.data.categories import MOST_SPELLED, hidden, is_missing_code
 from omniga_weka.data.errors import InputError
-from omniga_weka.data.features import encode, infer_column, is_date
-from omniga_weka.data.frames import Rows, as_rows
-from omniga_weka.data.identifiers import number_identifier, text_identifier
+from omniga_weka.data.features import encode, infer_column, is_date, is_text
+from omniga_weka.data.frames import as_rows
+from omniga_weka.data.identifiers import is_id_name, number_identifier, text_identifier
 from omniga_weka.data.labels import (
     LabelError,
     as_labels,
@@ -20,13 +21,18 @@ from omniga_weka.data.labels import (
     find_labels,
     label_indices,
 )
-from omniga_weka.data.layout import Layout, fingerprint
-from omniga_weka.data.names import listing, match
+from omniga_weka.data.layout import Layout, Notation, fingerprint
+from omniga_weka.data.names import find_columns, spell
+from omniga_weka.data.notation import read_column, settle_numbers, shown_marks
 from omniga_weka.data.notices import warn
+from omniga_weka.data.origin import Origin
 from omniga_weka.data.table import Column, Floats, Ints, Schema, Table
+from omniga_weka.data.written import Source, Written
 
 _DATE = "a date"
 _EMPTY = "empty"
+_DROPPED = "dropped"
+_FEW_CODES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +54,7 @@ def prepare(
     positive: object = None,
     ids: Iterable[str] = (),
     keep: Iterable[str] = (),
+    drop: Iterable[str] = (),
 ) -> Training:
     rows = as_rows(X)
     frame, names = rows.frame, tuple(rows.frame.columns)
@@ -56,6 +63,7 @@ def prepare(
     _check_length("y", y, len(frame))
 
     left_out = dict.fromkeys(find_columns(ids, names), "named as an ID")
+    left_out |= dict.fromkeys(find_columns(drop, names), _DROPPED)
     kept = find_columns(keep, names)
     if isinstance(groups, str):
         groups = frame[find_columns(groups, names)[0]]
@@ -63,7 +71,7 @@ def prepare(
         left_out[group_name] = "the group"
 
     target = str(y.name)
-    if target in names and target not in kept and _same_values(frame[target], y):
+    if target in names and target not in (*kept, *left_out) and _same_values(frame[target], y):
         raise InputError(f"X holds the class column {target!r}; drop it, since it is the answer")
     while target in names:  # `X.age > 50` is still named `age`, and Weka needs distinct names.
         target += " (class)"
@@ -73,6 +81,7 @@ def prepare(
         raise LabelError(f"class column {y.name!r} holds no label")
     frame = frame if used.all() else frame[used]
     classes, labels, indices = find_labels(y[used])
+    frame, notations = _read_numbers(frame, left_out, rows.origin)
     columns, found = _features(frame, left_out, kept, screen=rows.named)
     schema = Schema(columns, target, labels, choose_positive(positive, labels, indices))
     values = encode(frame[[column.name for column in columns]], columns)
@@ -86,40 +95,25 @@ def prepare(
         names,
         rows.named,
         left_out,
-        ids=tuple(name for name in names if left_out.get(name) not in (None, _DATE, _EMPTY)),
+        ids=tuple(
+            name for name in names if left_out.get(name) not in (None, _DATE, _EMPTY, _DROPPED)
+        ),
         class_counts=tuple(np.bincount(indices).tolist()),
         fingerprint=fingerprint(values),
+        notations=_with_bounds(notations, frame, columns, values),
+        missing=rows.origin.source.missing,
     )
     return Training(table, layout, classes, tuple(notes))
 
 
-def find_columns(wanted: Iterable[str], names: Sequence[str]) -> list[str]:
-    """The data's own spelling of the wanted columns, all of which must be there."""
-    wanted = [wanted] if isinstance(wanted, str) else list(wanted)
-    places = match(wanted, names) if wanted else []
-    if absent := [name for name, at in zip(wanted, places, strict=True) if at is None]:
-        raise InputError(f"there is no column {listing(absent)}; the columns are {listing(names)}")
-    return [names[at] for at in places if at is not None]
-
-
-def scoring_values(rows: Rows, schema: Schema, layout: Layout) -> Floats:
-    """Code new rows: by column name when both they and the training rows had names."""
-    frame, wanted = rows.frame, [column.name for column in schema.columns]
-    if rows.named and layout.named:
-        found = find_columns(wanted, list(frame.columns))
-        uses = Counter([*found, *layout.left_out])
-        for name, offered in zip(wanted, found, strict=True):
-            # With both `k` and `K` in training, neither may stand in for the other.
-            if name != offered and uses[offered] > 1:
-                raise InputError(f"there is no column {name!r}")
-        return encode(frame[found], schema.columns)
-    return encode(frame.set_axis(list(layout.names), axis=1)[wanted], schema.columns)
-
-
-def labelled_table(schema: Schema, values: Floats, y: Any, weights: Any = None) -> Table:
+def labelled_table(
+    schema: Schema, values: Floats, y: Any, weights: Any = None, missing: Sequence[str] = ()
+) -> Table:
     """Coded new rows with their true labels, less those that have no label or no weight."""
     y = as_labels(y)
     _check_length("y", y, len(values))
+    if missing:
+        y = y.mask(y.isin([x for x in y.dropna().unique() if is_missing_code(spell(x), missing)]))
     table = Table(schema, values, label_indices(y, schema.labels), _weights(weights, len(y)))
     used = np.flatnonzero((table.classes >= 0) & (table.weights > 0))
     if not len(used):
@@ -127,6 +121,71 @@ def labelled_table(schema: Schema, values: Floats, y: Any, weights: Any = None) 
     if len(used) < len(y):
         warn(f"left out {len(y) - len(used)} of {len(y)} rows: no label, or weight zero")
     return table.take(used)
+
+
+def _read_numbers(
+    frame: pd.DataFrame, left_out: Mapping[str, str], origin: Origin
+) -> tuple[pd.DataFrame, dict[str, Notation]]:
+    """Read the text that is really measurements, which one `<0.5` must not turn into categories."""
+    written = []
+    for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
+        if dtype.kind in "iuf" or dtype == "category" or name in left_out or name in origin.texts:
+            continue
+        if is_text(frame[name]) and (texts := infer_column(name, frame[name]).categories):
+            column = Written(frame[name].set_axis(frame.index + 1), "data row")
+            if len(texts) > _FEW_CODES and _are_measurements(column):
+                written.append(column)
+    source = Source(marks=shown_marks(written))
+    notations = {column.name: settle_numbers(column, source) for column in written}
+    if written:
+        frame = frame.copy(deep=False)
+        for column in written:
+            frame[column.name] = read_column(column, notations[column.name])
+    return frame, {**origin.notations, **notations}
+
+
+def _are_measurements(column: Written) -> bool:
+    """Whole numbers may be codes, such as postcodes, unless as text they would be left out."""
+    if not column.mostly_numbers:
+        return False
+    texts = list(filter(None, column.texts))
+    if column.marks or column.ambiguous.any():
+        return True
+    if len(texts) >= 0.9 * (column.is_numeric | column.words)[column.codes].sum():
+        return not is_id_name(column.name) and not any(
+            x[0] == "0" != x for x in texts if x.isdigit()
+        )
+    return not all(map(str.isdigit, texts)) and column.words.sum() <= len(texts) / 5
+
+
+def _with_bounds(
+    notations: Mapping[str, Notation],
+    frame: pd.DataFrame,
+    columns: Sequence[Column],
+    values: Floats,
+) -> dict[str, Notation]:
+    dates = {
+        name for name, dtype in frame.dtypes.items() if dtype.kind in "MO" and is_date(frame[name])
+    }
+    extremes = zip(np.fmin.reduce(values).tolist(), np.fmax.reduce(values).tolist(), strict=True)
+    return {
+        column.name: replace(
+            notations.get(column.name, Notation()),
+            dates=column.name in dates,
+            bounds=None if np.isnan(low) else _rounded_outwards(low, high),
+        )
+        for column, (low, high) in zip(columns, extremes, strict=True)
+        if column.categories is None
+    }
+
+
+def _rounded_outwards(low: float, high: float) -> tuple[float, float]:
+    """To two digits of their distance, so that the bounds are not some row's exact values."""
+    step = Decimal(1).scaleb((Decimal(high) - Decimal(low) or Decimal(high)).adjusted() - 1)
+    lower = (Decimal(repr(low)) / step).to_integral_value(ROUND_FLOOR) * step
+    upper = (Decimal(repr(high)) / step).to_integral_value(ROUND_CEILING) * step
+    limit = float(np.finfo(np.float64).max)
+    return max(float(lower), -limit), min(float(upper), limit)
 
 
 def _features(
@@ -140,6 +199,11 @@ def _features(
         column = Column(name) if dtype.kind in "iuf" else infer_column(name, frame[name])
         if screen and name not in kept and (reason := _why_not_a_feature(column, frame[name])):
             found[name] = reason
+        elif (
+            len(column.categories or ()) > MOST_SPELLED and dtype != "category" and name not in kept
+        ):
+            # No rule catches every ID, and this many spellings may be people.
+            columns.append(hidden(name, column.categories or ()))
         else:
             columns.append(column)
     if not columns:

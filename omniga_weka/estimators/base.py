@@ -19,8 +19,9 @@ from omniga_weka.data.layout import Layout
 from omniga_weka.data.model import Model, Prediction
 from omniga_weka.data.names import listing, spell
 from omniga_weka.data.notices import warn
+from omniga_weka.data.scoring import scoring_values
 from omniga_weka.data.table import Floats, Schema, Table
-from omniga_weka.data.training import Training, labelled_table, prepare, scoring_values
+from omniga_weka.data.training import Training, labelled_table, prepare
 from omniga_weka.engine.versions import versions
 
 
@@ -61,6 +62,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         ids: Iterable[str] = (),
         keep: Iterable[str] = (),
+        drop: Iterable[str] = (),
     ) -> Self:
         """Train. Unlabelled rows, and named columns of IDs or dates, are left out with a warning.
 
@@ -78,9 +80,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             Further columns to leave out.
         keep : column names
             Columns to use although they look like IDs or dates.
+        drop : column names
+            Columns to leave out that `omniga predict` should not copy to its output.
         """
         positive = getattr(self, "positive", None)
-        training = prepare(X, y, sample_weight, groups, positive=positive, ids=ids, keep=keep)
+        training = prepare(
+            X, y, sample_weight, groups, positive=positive, ids=ids, keep=keep, drop=drop
+        )
         for note in training.notes:
             warn(note)
         return self._fit_training(training)
@@ -129,7 +135,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _labelled(self, X: Any, y: Any, weights: Any = None) -> Table:
         """Rows to evaluate the model on."""
         values = self._values(X)
-        return labelled_table(self.schema_, values, y, weights)
+        return labelled_table(self.schema_, values, y, weights, self.layout_.missing)
 
     def _predict_values(self, values: Floats) -> Prediction:
         return self.model_.predict(values)

@@ -7,9 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omniga_weka.data.categories import MOST_SPELLED, is_missing_code
 from omniga_weka.data.errors import InputError
+from omniga_weka.data.numbers import is_number
+from omniga_weka.data.origin import Origin
 from omniga_weka.data.table import Floats
+from omniga_weka.data.written import Source, is_code
 from omniga_weka.engine import pool
+from omniga_weka.files.request import Request
 from omniga_weka.files.source import DataFile
 from omniga_weka.weka.arff import Attribute, parse_arff
 
@@ -17,7 +22,9 @@ _BARE_WORD = re.compile(r"[\w.+-]+", re.ASCII)
 _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 
 
-def read_arff(utf8: bytes) -> DataFile:
+def read_arff(utf8: bytes, request: Request) -> DataFile:
+    if request.skip_lines:
+        raise InputError("--skip-lines does not apply to ARFF. Start a line with % to skip it.")
     relation = pool.call(parse_arff, utf8)
     if not len(relation.cells):
         raise InputError("there are attributes, but no rows of data.")
@@ -26,22 +33,31 @@ def read_arff(utf8: bytes) -> DataFile:
         if attribute.kind == "relational":
             notes.append(f"Left out the relational attribute {attribute.name!r}.")
         else:
-            columns[attribute.name] = _column(attribute, cells)
+            columns[attribute.name] = _column(attribute, cells, request.missing)
+        numbers = sum(map(is_number, attribute.values)) if attribute.kind == "nominal" else 0
+        if numbers > max(MOST_SPELLED, 0.8 * len(attribute.values)) and not request.schema:
+            notes.append(
+                f"{attribute.name!r} is declared nominal but holds {numbers} numbers, so their"
+                " order is not used. If they are measurements, declare it numeric."
+            )
     weights = None if (relation.weights == 1).all() else relation.weights
-    return DataFile(pd.DataFrame(columns), weights, tuple(notes))
+    origin = Origin(Source(request.decimal, request.missing))
+    return DataFile(origin.attach(pd.DataFrame(columns)), weights, tuple(notes))
 
 
-def _column(attribute: Attribute, cells: Floats) -> Any:
+def _column(attribute: Attribute, cells: Floats, missing: tuple[str, ...]) -> Any:
     if attribute.kind == "numeric":
-        return cells
+        return np.where(is_code(cells, missing), np.nan, cells) if missing else cells
     if attribute.kind == "date":
         return cells.astype("datetime64[ms]")
     codes = np.nan_to_num(cells, nan=-1).astype(np.int64)
     if attribute.kind == "nominal":
-        return pd.Categorical.from_codes(codes, pd.Index(attribute.values))
+        coded = pd.Index([value for value in attribute.values if is_missing_code(value, missing)])
+        return pd.Categorical.from_codes(codes, pd.Index(attribute.values)).remove_categories(coded)
     # Weka keeps a dummy at index 0, which stands for a string that a sparse row omits.
     strings = ("", *attribute.values[1:], "")
-    return np.array([string or np.nan for string in strings], dtype=object)[codes]
+    texts = [text if text and not is_missing_code(text, missing) else np.nan for text in strings]
+    return np.array(texts, dtype=object)[codes]
 
 
 def arff_lines(frame: pd.DataFrame, relation: str) -> Iterator[str]:

@@ -6,14 +6,14 @@ import re
 from collections import Counter, deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import pandas as pd
 
 from omniga_weka.data.errors import InputError
 from omniga_weka.data.limits import check_size
-from omniga_weka.files.cells import Cells, Grid
+from omniga_weka.data.numbers import MISSING
 from omniga_weka.files.layout import (
     HEAD_ROWS,
     TAIL_ROWS,
@@ -22,40 +22,84 @@ from omniga_weka.files.layout import (
     count_footer_rows,
     find_layout,
 )
-from omniga_weka.files.numbers import MISSING, decimal_mark
+from omniga_weka.files.request import Request
+from omniga_weka.files.rows import Cells, Grid
 
 # Commas come last because they also occur in decimals and names, so a tie goes against them.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_WORDS = {"tab": "\t", r"\t": "\t", "space": " "}
 _EXCEL_HINT = re.compile(rb'"?sep=([^\w"\n])"?\n')
+_ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
+# Lines of cells that pandas may read, since there is one way to: 12 and 1.5, but not 012 or 1.500.
+_WHOLE = re.compile(r"(?:(?:0|-?[1-9]\d{0,14})\n)+")
+_PLAIN_FRACTION = {
+    mark: re.compile(rf"^-?(?:0[{mark}]\d+|\d+[{mark}](?:\d\d?|\d{{4,}}|\d+[eE].+))$", re.MULTILINE)
+    for mark in ".,"
+}
 # Before 3.1, pandas' default parser can be one bit off.
 _IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
 
 
-def read_delimited(
-    utf8: bytes, separator: str | None, decimal: str | None, text_columns: Collection[str | int]
-) -> Grid:
+def read_delimited(utf8: bytes, separator: str | None, request: Request) -> Grid:
     if hint := _EXCEL_HINT.match(utf8):
         separator = separator or hint[1].decode()
         utf8 = utf8[hint.end() - 1 :]
-    separator = _checked(separator) if separator else _find_separator(utf8)
+    separator = _checked(separator) if separator else _find_separator(utf8, request.skip_lines)
+    utf8 = _plain_csv(utf8, separator, request.skip_lines)
     head = list(islice(_records(utf8, separator), HEAD_ROWS))
-    layout = find_layout(head, "line")
+    layout = find_layout(head, "line", request)
     sample = head[layout.first_data :]
     layout = _with_row_names(layout, sample)
-    decimal = decimal or decimal_mark(chain.from_iterable(sample))
     width = max([len(layout.names), *map(len, sample)])
     check_size(utf8.count(b"\n") - layout.first_data, len(layout.names))
-    texts = sorted(layout.positions(text_columns))
+    names = [name or f"column {at}" for at, name in enumerate(layout.names, start=1)]
+    as_text = request.roles(names, layout.names).as_text
+    columns = zip(names, zip_longest(*filter(None, sample), fillvalue=""), strict=False)
+    starts = {
+        at: "\n".join(cells) + "\n"
+        for at, (name, cells) in enumerate(columns)
+        if name not in as_text
+    }
+    whole = {at for at, text in starts.items() if _WHOLE.fullmatch(text)}
+    plain = {
+        mark: {
+            at for at, text in starts.items() if mark in text and _PLAIN_FRACTION[mark].search(text)
+        }
+        for mark in ".,".replace(separator, "")
+    }
+    mark = max(plain, key=lambda mark: len(plain[mark]))
     try:
-        columns = _parse(utf8, separator, decimal, layout.first_data, width, texts)
+        cells = _parse(utf8, separator, mark, layout.first_data, width, whole, plain[mark])
     except pd.errors.ParserError:
         _refuse_ragged(utf8, separator, layout)
         raise InputError("a quotation mark opens a value that never closes.") from None
-    if not _is_rectangular(layout, columns):
+    if not _is_rectangular(layout, cells):
         _refuse_ragged(utf8, separator, layout)
-    return Grid(layout, columns[: len(layout.names)], "line", decimal, separator != ";")
+    return Grid(layout, cells[: len(layout.names)], "line", separator, mark)
+
+
+def _plain_csv(utf8: bytes, separator: str, skip: Collection[int]) -> bytes:
+    """With the lines to skip emptied, and double quotes for the single ones that Weka writes."""
+    quoted = rb'"(?:[^"]|"")*"'
+    gap = re.escape(separator.encode())
+    start = rb"(?:^|(?<=" + gap + rb")) *"
+    if b"'" in utf8:
+        single = rb"'((?:[^'\\\n]|\\.)*)'(?= *(?:" + gap + rb"|$))"
+        utf8 = re.sub(rb"(?m)%b(?:%b|%b)" % (start, quoted, single), _double_quoted, utf8)
+    if not skip:
+        return utf8
+    records = re.finditer(rb"(?m)(?:%b%b|[^\n])*\n?" % (start, quoted), utf8)
+    first = list(islice(records, max(skip)))
+    lines = (b"\n" if at in skip else record[0] for at, record in enumerate(first, start=1))
+    return b"".join(lines) + utf8[first[-1].end() :]
+
+
+def _double_quoted(value: re.Match[bytes]) -> bytes:
+    if value[1] is None:
+        return value[0]
+    text = re.sub(rb"\\([nrt\\'\"%])", lambda found: _ESCAPES.get(found[1], found[1]), value[1])
+    return b'"' + text.replace(b'"', b'""') + b'"'
 
 
 def _checked(separator: str) -> str:
@@ -76,12 +120,13 @@ def _records(utf8: bytes, separator: str) -> Iterator[list[str]]:
         ) from None
 
 
-def _find_separator(utf8: bytes) -> str:
+def _find_separator(utf8: bytes, skip: Collection[int]) -> str:
     """The one that cuts the most lines into one number of values."""
 
     def regularity(separator: str) -> int:
         try:
-            widths = Counter(map(len, islice(_records(utf8, separator), HEAD_ROWS // 2)))
+            start = _plain_csv(utf8[: 2**21], separator, skip)
+            widths = Counter(map(len, islice(_records(start, separator), HEAD_ROWS // 2)))
         except InputError:
             return 0
         return max((count for width, count in widths.items() if width > 1), default=0)
@@ -105,41 +150,35 @@ def _with_row_names(layout: Layout, sample: Sequence[Row]) -> Layout:
 
 
 def _parse(
-    utf8: bytes, separator: str, decimal: str | None, skip: int, width: int, texts: Sequence[int]
+    utf8: bytes, separator: str, mark: str, skip: int, width: int, whole: set[int], plain: set[int]
 ) -> list[Cells]:
-    """Plain numbers are left to pandas; all other cells stay as they were typed."""
+    """Columns that start with `whole` numbers or `plain` fractions are left to pandas, for speed.
+
+    All other cells stay as they were typed.
+    """
     # The first column keeps its NA, or a row of NAs would pass for a blank one.
-    missing: Any = {at: MISSING if at else [""] for at in range(width)}
-
-    def read(**options: Any) -> list[Cells]:
-        frame = pd.read_csv(
-            io.BytesIO(utf8),
-            sep=separator,
-            names=range(width),
-            skiprows=skip,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            keep_default_na=False,
-            na_values=missing,
-            low_memory=False,
-            **options,
-        )
-        if not isinstance(frame.index, pd.RangeIndex):
-            raise pd.errors.ParserError
-        return [column.to_numpy() for _, column in frame.items()]
-
-    if decimal is None or decimal == separator:
-        return read(dtype=object)
-    columns = read(dtype=dict.fromkeys(texts, object) or None, decimal=decimal, **_EXACT)
-    # pandas turns true and false into booleans, which loses their spelling.
-    booleans = [at for at, cells in enumerate(columns) if _is_boolean(cells)]
-    if booleans:
-        return _parse(utf8, separator, decimal, skip, width, [*texts, *booleans])
+    missing: Any = {at: MISSING if at and at in plain else [""] for at in range(width)}
+    frame = pd.read_csv(
+        io.BytesIO(utf8),
+        sep=separator,
+        names=range(width),
+        skiprows=skip,
+        skip_blank_lines=False,
+        skipinitialspace=True,
+        keep_default_na=False,
+        na_values=missing,
+        low_memory=False,
+        decimal=mark,
+        dtype=dict.fromkeys(set(range(width)) - whole - plain, object) or None,
+        **_EXACT,
+    )
+    if not isinstance(frame.index, pd.RangeIndex):
+        raise pd.errors.ParserError
+    columns = [column.to_numpy() for _, column in frame.items()]
+    # A later 1.000 among whole numbers may be a thousand.
+    if doubtful := {at for at in whole if columns[at].dtype.kind == "f"}:
+        return _parse(utf8, separator, mark, skip, width, whole - doubtful, plain)
     return columns
-
-
-def _is_boolean(cells: Cells) -> bool:
-    return cells.dtype.kind in "bO" and pd.api.types.infer_dtype(cells) == "boolean"
 
 
 def _is_rectangular(layout: Layout, columns: list[Cells]) -> bool:

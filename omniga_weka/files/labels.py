@@ -8,16 +8,7 @@ from collections.abc import Sequence
 # Case tells AA from Aa, and allele A from a. Yes/no and sex codes are the exceptions.
 _CASE_MATTERS = re.compile(r"(?:([a-z])\1/?)+|([a-z])/\2|.")
 _CASELESS_CODES = ({"y", "n"}, {"m", "f"}, {"t", "f"})
-_GUARDED_FORMULAS = ("'=", "'+", "'-", "'@")
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)\.0")
-
-
-def tidy(text: str) -> str:
-    """Without outer spaces or the apostrophe that guards a formula; accents composed."""
-    text = text.strip()
-    if text.startswith(_GUARDED_FORMULAS):
-        text = text[1:]
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def respellings(texts: Sequence[str], uses: Sequence[int]) -> dict[str, str]:

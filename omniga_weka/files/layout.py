@@ -2,20 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
+import numpy as np
+
 from omniga_weka.data.errors import InputError
-from omniga_weka.data.names import match
-from omniga_weka.files.labels import tidy
-from omniga_weka.files.numbers import MISSING, is_missing_number, is_number
+from omniga_weka.data.names import match, tidy
+from omniga_weka.data.numbers import MISSING, is_missing_number, is_number
+from omniga_weka.files.request import Request
 
 Row = Sequence[str]
 
 HEAD_ROWS = 100
 TAIL_ROWS = 20
 _MOST_COLUMNS_STUDIED = 200
+_MOST_HEADER_LINES = 5
+_LONG_TITLE = 12
 _SUMMARY = re.compile(
     r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|mean|average|median|sd|std\.? ?dev):?",
     re.IGNORECASE,
@@ -31,41 +35,86 @@ class Layout:
     first_data: int
     notes: tuple[str, ...]
 
-    def positions(self, columns: Collection[str | int]) -> set[int]:
-        """Of those columns that exist. A number counts among the named ones: -1 is the last."""
-        named = [at for at, name in enumerate(self.names) if name]
-        numbers = [at for at in columns if isinstance(at, int) and -len(named) <= at < len(named)]
-        matches = match([name for name in columns if isinstance(name, str)], self.names)
-        return {named[at] for at in numbers} | {at for at in matches if at is not None}
 
-
-def find_layout(head: Sequence[Row], unit: str) -> Layout:
+def find_layout(head: Sequence[Row], unit: str, request: Request) -> Layout:
     """Finds the column names in a table's first rows. `unit` is "line" or "row"."""
-    rows = {at: row for at, row in enumerate(head) if any(cell.strip() for cell in row)}
-    if not rows:
+    given = {at: row for at, row in enumerate(head) if any(cell.strip() for cell in row)}
+    if not given:
         raise InputError("the file is empty.")
+    if any(row[0].startswith(("!Series_", "!series_matrix")) for row in given.values()):
+        raise InputError(
+            "a GEO series matrix has its samples in columns. Transpose it, so that each row is a"
+            " sample, and add a column for the class."
+        )
+    rows: dict[int, Row] = (
+        {
+            at: ["NA" if cell.strip() in request.missing else cell for cell in row]
+            for at, row in given.items()
+        }
+        if request.missing
+        else given
+    )
     shape = _Shape(list(rows.values()))
-    header = _header_position(rows, shape)
+    named = _model_header(given, request)
+    header = _header_position(rows, shape) if named is None else named
     below = [at for at in rows if at > header]
     data = [rows[at] for at in below]
     notes = [
-        f"Skipped {unit} {at + 1}, above the column names: {excerpt(rows[at])}."
+        f"Skipped {unit} {at + 1}, above the column names: {excerpt(given[at])}."
         for at in rows
         if at < header
     ]
-    if data and shape.is_data(rows[header], data):
-        columns = enumerate(zip_longest(rows[header], *data, fillvalue=""), start=1)
-        names = [f"column {number}" if _filled(cells) else "" for number, cells in columns]
-        del names[len(rows[header]) :]
+    if named is None and (names := _numbered(rows[header], data, shape, request)):
         notes.append(f"{unit.title()} {header + 1} holds data, not names: numbered the columns.")
         return Layout(tuple(names), header, tuple(notes))
-    first_data = header + 1
-    if len(data) > 1 and shape.is_units(data[0], data[1:]):
-        notes.append(f"Skipped {unit} {below[0] + 1}, which holds units: {excerpt(data[0])}.")
-        first_data = below[0] + 1
-    names = [tidy(name) for name in rows[header]]
+    names = [tidy(name) for name in given[header]]
+    further = [at + 1 for at in below[: shape.count_header_lines(data)]]
+    if any(request.knows(names, rows[line - 1]) for line in further):
+        further = []
+    if len(further) == 1 and shape.has_words_for_numbers(data[0]):
+        notes.append(f"Skipped {unit} {further[0]}, which holds units: {excerpt(data[0])}.")
+        header = below[0]
+    elif further:
+        raise InputError(
+            f"further header lines follow the names ({name_lines(unit, further)}), starting"
+            f" {excerpt(data[0])}. Add --skip-lines {','.join(map(str, further))}"
+        )
     _refuse_repeated_names([name for name in names if name])
-    return Layout(tuple(names), first_data, tuple(notes))
+    return Layout(tuple(names), header + 1, tuple(notes))
+
+
+def _model_header(rows: dict[int, Row], request: Request) -> int | None:
+    """The first row that names all of a model's features."""
+    if not (request.schema and request.layout and request.layout.named):
+        return None
+    wanted = [column.name for column in request.schema.columns]
+    wide = (at for at, row in rows.items() if len(row) >= len(wanted))
+    return next((at for at in wide if None not in match(wanted, list(map(tidy, rows[at])))), None)
+
+
+def _numbered(first: Row, data: Sequence[Row], shape: "_Shape", request: Request) -> list[str]:
+    """Names for the columns if `first` is data, and otherwise none."""
+    columns = enumerate(zip_longest(first, *data, fillvalue=""), start=1)
+    names = [f"column {number}" if _filled(cells) else "" for number, cells in columns]
+    del names[len(first) :]
+    if request.layout and request.layout.numbered:
+        # A column may be empty in these few rows, and the class may be absent from any place.
+        trained = list(request.layout.names)
+        filled = [name or f"column {at}" for at, name in enumerate(names[: len(trained) + 1], 1)]
+        given = trained if len(names) == len(trained) else [*filled, *names[len(filled) :]]
+        if any(map(is_number, first)) or request.knows(given, first):
+            return given
+    is_data = shape.is_data(first, data) if data else all(map(is_number, first))
+    return names if is_data else []
+
+
+def name_lines(unit: str, lines: Sequence[int]) -> str:
+    """Runs are written as ranges, so that every line is named."""
+    starts = [at for at, line in enumerate(lines) if not at or lines[at - 1] != line - 1]
+    runs = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+    parts = [f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs]
+    more = f" and {sum(map(len, runs[50:])):,} more" if len(runs) > 50 else ""
+    return f"{unit}{'s' * (len(lines) > 1)} {', '.join(parts[:50])}{more}"
 
 
 def count_footer_rows(tail: Sequence[Row]) -> int:
@@ -118,15 +167,43 @@ class _Shape:
         words = [cell for cell in cells if cell not in MISSING]
         return 2 * len(words) >= len(cells) > 0 and not any(map(is_number, words))
 
-    def is_units(self, row: Row, data: Sequence[Row]) -> bool:
+    def count_header_lines(self, rows: Sequence[Row]) -> int:
+        """How many of the rows below the names are units, questions or types instead of data."""
+        for count in range(min(_MOST_HEADER_LINES, len(rows) - 1), 0, -1):
+            (first, *rest), data = rows[:count], rows[count:]
+            if count == 1 and not self.numeric and len(data) < TAIL_ROWS:
+                break  # One long row among a few is chance.
+            if self._describes(first, data) and all(self._is_stray(row, data) for row in rest):
+                return count
+        return 0
+
+    def _describes(self, row: Row, data: Sequence[Row]) -> bool:
         cells = _cells(row, self.numeric)
+        if any(map(is_number, cells)) or any(self._recurs(row, data).values()):
+            return False
+        if not cells:
+            return self._is_wordier(row, data)
         only_dashes = all(map(is_missing_number, cells))
         return (
             self.has_words_for_numbers(row)
-            and not any(map(_MEASUREMENT.search, cells))
-            and not any(self._recurs(row, data).values())
+            and not any(_MEASUREMENT.search(cell) and len(cell) < _LONG_TITLE for cell in cells)
             and not (only_dashes and any(_cells(row, self.text)))
         )
+
+    def _is_stray(self, row: Row, data: Sequence[Row]) -> bool:
+        """Like a header line, or nearly empty but for a word that its column never holds again."""
+        recurs = self._recurs(row, data)
+        return self._describes(row, data) or (
+            bool(self.numeric)
+            and not any([*_cells(row, self.numeric), *recurs.values()])
+            and any(cell not in MISSING for cell in _cells(row, list(recurs)))
+        )
+
+    def _is_wordier(self, row: Row, data: Sequence[Row]) -> bool:
+        """In a table of text alone, questions show by being far longer than their answers."""
+        lengths = np.array([list(map(len, _cells(each, self.text))) for each in (row, *data)])
+        longer = lengths[0] > np.maximum(_LONG_TITLE, 1.5 * lengths[1:].max(axis=0))
+        return bool(longer.sum() >= max(2, len(self.text) / 2))
 
     def is_data(self, row: Row, data: Sequence[Row]) -> bool:
         """Tells a first row of data from names, which may be numbers too: years, wavelengths."""

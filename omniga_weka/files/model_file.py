@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from omniga_weka.data.errors import InputError, OmniGAError
-from omniga_weka.data.layout import Layout
+from omniga_weka.data.layout import Layout, Notation
 from omniga_weka.data.limits import MAX_MANIFEST_BYTES, MAX_MODEL_BYTES
 from omniga_weka.data.model import ModelData
 from omniga_weka.data.names import spell
@@ -22,7 +22,7 @@ from omniga_weka.data.table import Column, Schema
 from omniga_weka.files.atomic import atomic_write
 
 FORMAT = "omniga-weka model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "manifest.json"
 _NODES = "nodes/"
 _LABEL_TYPES = {"O": object, "U": str, "b": bool, "i": np.int64, "u": np.uint64, "f": np.float64}
@@ -90,7 +90,7 @@ def read_model(path: str | os.PathLike[str]) -> SavedModel:
                 "this release reads; upgrade omniga-weka"
             )
         blobs = {name: _member(archive, _NODES + name) for name in set(manifest["nodes"])}
-        return _parse(manifest, blobs)
+        return _parse(_migrated(manifest), blobs)
 
 
 @contextmanager
@@ -134,10 +134,34 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(entry.file_size + 1)
 
 
+def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
+    """A manifest of any earlier format, in the current one."""
+    if manifest["format_version"] == 1:
+        # With no notations, each file is read by what it shows itself, as format 1 read it.
+        manifest["layout"] |= {"notations": {}, "missing": []}
+        for column in manifest["schema"]["columns"]:
+            column["salt"] = None
+    return manifest
+
+
+def _notation(given: dict[str, Any]) -> Notation:
+    notation = Notation(**given)
+    if notation.decimal not in (None, ".", ","):
+        raise ValueError("unknown decimal mark")
+    if notation.bounds is None:
+        return notation
+    low, high = map(float, notation.bounds)
+    return replace(notation, bounds=(low, high))
+
+
 def _parse(manifest: dict[str, Any], blobs: dict[str, bytes]) -> SavedModel:
     given = manifest["schema"]
     columns = tuple(
-        Column(each["name"], None if each["categories"] is None else tuple(each["categories"]))
+        Column(
+            each["name"],
+            None if each["categories"] is None else tuple(each["categories"]),
+            each["salt"] and str(each["salt"]),
+        )
         for each in given["columns"]
     )
     schema = Schema(columns, given["target"], tuple(given["labels"]), given["positive"])
@@ -149,6 +173,8 @@ def _parse(manifest: dict[str, Any], blobs: dict[str, bytes]) -> SavedModel:
         tuple(given["ids"]),
         tuple(given["class_counts"]),
         given["fingerprint"],
+        {name: _notation(each) for name, each in given["notations"].items()},
+        tuple(map(str, given["missing"])),
     )
     given = manifest["classes"]
     classes: NDArray[Any] = np.array(given["values"], dtype=_LABEL_TYPES[given["kind"]])

@@ -11,13 +11,14 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from omniga_weka.data.errors import InputError
 from omniga_weka.data.limits import check_size
 from omniga_weka.data.names import listing, match
-from omniga_weka.files.cells import Cells, Grid, cell_text
 from omniga_weka.files.layout import HEAD_ROWS, find_layout
+from omniga_weka.files.request import Request
+from omniga_weka.files.rows import Cells, Grid, cell_text
 
 _WITH_MERGED_CELLS = (".xlsx", ".xlsm", ".xls")
 
 
-def read_workbook(path: Path, sheet: str | int | None, decimal: str | None) -> Grid:
+def read_workbook(path: Path, sheet: str | int | None, request: Request) -> Grid:
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())) as book:
             names = _visible(book) if sheet is None else [_named(book.sheet_names, str(sheet))]
@@ -29,7 +30,9 @@ def read_workbook(path: Path, sheet: str | int | None, decimal: str | None) -> G
     chosen = _only_table(sheets)
     check_size(chosen.total_height, chosen.total_width)
     rows: list[list[Any]] = chosen.to_python(skip_empty_area=False)
-    layout = find_layout([[cell_text(cell) for cell in row] for row in rows[:HEAD_ROWS]], "row")
+    rows = [[""] * len(row) if at in request.skip_lines else row for at, row in enumerate(rows, 1)]
+    head = [[cell_text(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    layout = find_layout(head, "row", request)
     if others and sheet is None:
         note = f"Read sheet {chosen.name!r}, the only one that holds a table."
         layout = replace(layout, notes=(note, *layout.notes))
@@ -39,7 +42,7 @@ def read_workbook(path: Path, sheet: str | int | None, decimal: str | None) -> G
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
     cells = np.array(rows, dtype=object)[layout.first_data :]
-    return Grid(layout, [_plain(column) for column in cells.T], "row", decimal, True)
+    return Grid(layout, [_plain(column) for column in cells.T], "row")
 
 
 def _visible(book: CalamineWorkbook) -> list[str]:

@@ -7,8 +7,9 @@ from scipy import sparse
 
 from omniga_weka import DataWarning, InputError
 from omniga_weka.data.frames import as_rows
+from omniga_weka.data.scoring import scoring_values
 from omniga_weka.data.table import Column
-from omniga_weka.data.training import prepare, scoring_values
+from omniga_weka.data.training import prepare
 
 ROWS = 60
 Y = pd.Series(["ill", "well", "well"] * 20, name="state")
@@ -168,7 +169,7 @@ def test_a_missing_column_is_named_and_a_namesake_cannot_stand_in():
     ("X", "y", "options", "message"),
     [
         (frame(dose=np.where(np.arange(ROWS) == 6, np.inf, 1)), Y, {}, "'dose'.*infinity.*row 7"),
-        (frame(toxin=[*map(str, LEVEL[1:]), "<0.5"]), Y, {}, "'toxin'.*row 60.*'<0.5'"),
+        (frame(toxin=[*map(str, LEVEL[1:]), "<0.5"]), Y, {}, "'<0.5'.*'toxin'.*row 60"),
         (frame(), ["ill"] * ROWS, {}, "only one class, 'ill'"),
         (frame(), LEVEL, {}, "continuous"),
         (frame(), ORDER * 3, {}, "continuous"),

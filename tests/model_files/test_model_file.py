@@ -37,7 +37,7 @@ def rewrite(path, changed=None, **fields):
 
 def test_the_manifest_says_how_the_model_was_made(path):
     manifest = json.loads(members(path)["manifest.json"])
-    assert (manifest["format_version"], manifest["versions"]["weka"]) == (1, "3.6.12")
+    assert (manifest["format_version"], manifest["versions"]["weka"]) == (2, "3.6.12")
     assert load(path).get_params()["options"] == "-M 5"
 
 
@@ -93,7 +93,7 @@ def test_a_cut_or_flipped_byte_anywhere_is_noticed_or_harmless(tree, path):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"format_version": 2}, "format 2, newer.*upgrade"),
+        ({"format_version": 3}, "format 3, newer.*upgrade"),
         ({"format": "another"}, "not an omniga-weka model"),
         ({"method": "os.system"}, "method 'os.system'"),
         ({"model": {}}, "damaged"),

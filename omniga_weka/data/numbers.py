@@ -2,18 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 MISSING = frozenset(
-    {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>"}
+    {"", "?", ".", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 )
 # These can be real categories, so they are missing only among numbers, in any letter case.
 _MISSING_NUMBER = frozenset(
-    {".", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "na", "n.a.", "missing", "unknown"}
+    {"-", "--", "\N{EN DASH}", "\N{EM DASH}", "na", "n.a.", "missing", "unknown"}
     | {word.lower() for word in MISSING}
 )
 
@@ -36,10 +36,6 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)" + _TIME)
 _MONTH_NAME = re.compile(
     r"(?:\d\d?[ -][A-Za-z]{3,9}[ -]|[A-Za-z]{3,9} \d\d?,? )(?:\d{4}|\d\d)" + _TIME
 )
-
-
-class AmbiguousDatesError(Exception):
-    """Every date in a column reads both day first and month first."""
 
 
 def is_missing_number(text: str) -> bool:
@@ -65,42 +61,31 @@ def parse_number(text: str, mark: str) -> float | None:
 
 
 def is_number(text: str) -> bool:
-    return any(parse_number(text.removesuffix("%"), mark) is not None for mark in ".,")
-
-
-def decimal_mark(texts: Iterable[str], enough: int = 200) -> str | None:
-    """The mark that most of the telling numbers use: 1,5 and 0.125 tell; 1,234 does not."""
-    votes = {".": 0, ",": 0}
-    for text in texts:
-        if "." in text or "," in text:
-            bare = text.strip(" %")
-            marks = [mark for mark in votes if parse_number(bare, mark) is not None]
-            if len(marks) == 1:
-                votes[marks[0]] += 1
-                if votes[marks[0]] == enough:
-                    break
-    return None if votes["."] == votes[","] else max(votes, key=votes.__getitem__)
+    return any(parse_number(text.rstrip("% "), mark) is not None for mark in ".,")
 
 
 def looks_like_date(text: str) -> bool:
     return any(form.fullmatch(text) for form in (_YEAR_FIRST, _YEAR_LAST, _MONTH_NAME))
 
 
-def parse_dates(texts: Sequence[str]) -> "np.ndarray | None":
-    """The texts as datetime64, with any offsets turned to UTC, or None unless all are dates."""
-    day_first = False
-    if all(map(_YEAR_LAST.fullmatch, texts)):
-        parts = [match.groups() for match in map(_YEAR_LAST.fullmatch, texts) if match]
-        day_first = any(int(first) > 12 or gap == "." for first, gap, _ in parts)
-        month_first = any(int(second) > 12 for _, _, second in parts)
-        if day_first and month_first:
-            return None
-        if not (day_first or month_first):
-            raise AmbiguousDatesError
-    elif not all(_YEAR_FIRST.fullmatch(text) or _MONTH_NAME.fullmatch(text) for text in texts):
-        return None
-    try:
-        dates = pd.to_datetime(list(texts), format="mixed", dayfirst=day_first, utc=True)
-    except ValueError:
-        return None
-    return dates.tz_localize(None).to_numpy().astype("datetime64[ms]")
+def day_orders(text: str) -> set[bool]:
+    """Whether a date has its day first: both answers for 01/02/2024, and none for 2024-02-01."""
+    parts = _YEAR_LAST.fullmatch(text)
+    if not parts or int(parts[1]) == int(parts[3]):
+        return set()
+    if int(parts[3]) > 12:
+        return {False}
+    return {True} if int(parts[1]) > 12 or parts[2] == "." else {True, False}
+
+
+def parse_dates(texts: Sequence[str], day_first: bool) -> "np.ndarray":
+    """The texts as datetime64, with any offsets turned to UTC, and NaT for what is no date."""
+    dates = np.full(len(texts), np.datetime64("NaT"), dtype="datetime64[ms]")
+    # pandas would apply `dayfirst` to 2024-02-01 as well.
+    for forms, first in (([_YEAR_LAST], day_first), ([_YEAR_FIRST, _MONTH_NAME], False)):
+        fit = [at for at, text in enumerate(texts) if any(form.fullmatch(text) for form in forms)]
+        parsed = pd.to_datetime(
+            [texts[at] for at in fit], format="mixed", dayfirst=first, utc=True, errors="coerce"
+        )
+        dates[fit] = parsed.tz_localize(None).to_numpy()
+    return dates
