@@ -1,6 +1,5 @@
 """`omniga compare`: the whole of training inside each fold of an outer cross-validation."""
 
-import signal
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import product
@@ -8,22 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
+from omniga_weka.cli.contenders import CONSTANT, Contender, contenders_for
 from omniga_weka.cli.evaluate import scope_of_metrics
 from omniga_weka.cli.inputs import naming, read_training, require_class_rows, say_summary
-from omniga_weka.cli.methods import build, watched
 from omniga_weka.cli.options import METRIC_NAMES, Reading, Roles, Search
 from omniga_weka.cli.terminal import figure, progress_bar, say, say_json, say_table
 from omniga_weka.data.assessment import assess, estimate
 from omniga_weka.data.model import Progress
-from omniga_weka.data.outer_folds import Split, outer_splits
+from omniga_weka.data.splits import Split, outer_splits
 from omniga_weka.data.table import Floats
 from omniga_weka.data.training import Training
-from omniga_weka.estimators.base import TableClassifier
-from omniga_weka.estimators.tuned import TunedWekaClassifier
-
-_LEARNERS = ("MultilayerPerceptron", "RandomForest", "Logistic", "J48")
 
 
 def run(
@@ -36,7 +30,7 @@ def run(
     as_json: bool,
 ) -> None:
     metric, seed = search.metric or "f1", search.seed or 0
-    contenders = _contenders(search, metric, seed)
+    contenders = contenders_for(search, metric, seed)
     training, summary = read_training(data, reading, roles)
     with naming(data):
         require_class_rows(training, 3)
@@ -45,20 +39,8 @@ def run(
     if not as_json:
         say_summary(summary)
     with progress_bar("Comparing") as progress:
-        scores = _cross_validate(contenders, training, splits, progress)
-
-    results = {
-        name: {
-            "metrics": {
-                each: asdict(estimate(values, folds, floor=-1 if each == "mcc" else 0))
-                for each, values in own.items()
-            },
-            "lead": asdict(estimate(scores[search.method][metric] - own[metric], folds, floor=-1)),
-            "fold_scores": {each: values.tolist() for each, values in own.items()},
-        }
-        for name, own in scores.items()
-    }
-    del results[search.method]["lead"]
+        scores = cross_validate(contenders, training, splits, progress)
+    results = results_of(scores, search.method, metric, folds)
     if as_json:
         design = {"metric": metric, "folds": folds, "repeats": repeats, "seed": seed}
         say_json(design | {"data": summary, "results": results})
@@ -68,25 +50,33 @@ def run(
     _say_results(results, metric, search.method)
 
 
-def _contenders(search: Search, metric: str, seed: int) -> dict[str, TableClassifier]:
-    # The baselines and the folds use these options even where the method itself does not.
-    if search.method != "omniga":
-        own = replace(search, metric=None, cache=None)
-        chosen = build(replace(own, seed=None) if search.method == "weka" else own)
-    else:
-        chosen = build(search)
-    baseline = partial(
-        TunedWekaClassifier,
-        metric=metric,
-        cache=search.cache,
-        n_jobs=search.jobs or -1,
-        random_state=seed,
-    )
-    return {search.method: chosen, **{name: baseline(learner=name) for name in _LEARNERS}}
+def results_of(
+    scores: dict[str, dict[str, Floats]], method: str, metric: str, folds: int
+) -> dict[str, Any]:
+    """Each contender's intervals, and the method's lead over it."""
+    results: dict[str, Any] = {
+        name: {
+            "metrics": {
+                each: asdict(estimate(values, folds, floor=-1 if each == "mcc" else 0))
+                for each, values in own.items()
+            },
+            "lead": asdict(estimate(_gaps(scores[method][metric], own[metric]), folds, floor=-1)),
+            "better_than_chance": estimate(_gaps(own["auc"], 0.5), folds, floor=-1).low > 0,
+            "fold_scores": {each: values.tolist() for each, values in own.items()},
+        }
+        for name, own in scores.items()
+    }
+    del results[method]["lead"]
+    return results
 
 
-def _cross_validate(
-    contenders: dict[str, TableClassifier],
+def _gaps(scores: Floats, others: Floats | float) -> Floats:
+    """Rounding error that every fold shares would pass for a certain difference."""
+    return np.round(scores - others, 12) + 0.0
+
+
+def cross_validate(
+    contenders: dict[str, Contender],
     training: Training,
     splits: list[Split],
     progress: Progress,
@@ -99,10 +89,8 @@ def _cross_validate(
         progress(100 * finished + 100 * done // max(total, 1), 100 * fits)
 
     for number, ((train, test), name) in enumerate(product(splits, contenders)):
-        estimator = watched(clone(contenders[name]), partial(advance, number))
-        _fit_unless_interrupted(estimator, replace(training, table=table.take(train)))
-        held_out = table.take(test)
-        prediction = estimator._predict_values(held_out.values)
+        kept, held_out = replace(training, table=table.take(train)), table.take(test)
+        prediction = contenders[name](kept, held_out.values, partial(advance, number))
         scores[name].append(
             assess(held_out.classes, prediction, held_out.weights, table.schema.positive)
         )
@@ -111,23 +99,6 @@ def _cross_validate(
         name: {metric: np.array([fold[metric] for fold in own]) for metric in METRIC_NAMES}
         for name, own in scores.items()
     }
-
-
-def _fit_unless_interrupted(estimator: TableClassifier, training: Training) -> None:
-    """`fit` answers Ctrl-C with its best model so far, which is not the method's result."""
-    pressed = []
-
-    def on_ctrl_c(*_: object) -> None:
-        pressed.append(True)
-        raise KeyboardInterrupt
-
-    before = signal.signal(signal.SIGINT, on_ctrl_c)
-    try:
-        estimator._fit_training(training)
-    finally:
-        signal.signal(signal.SIGINT, before)
-    if pressed:
-        raise KeyboardInterrupt
 
 
 def _say_results(results: dict[str, Any], metric: str, method: str) -> None:
@@ -144,7 +115,12 @@ def _say_results(results: dict[str, Any], metric: str, method: str) -> None:
             for name, own in results.items()
         ),
     )
-    say("\nWhere a lead's interval includes 0, this data does not show a difference.\n")
+    say("\nWhere a lead's interval includes 0, this data does not show a difference.")
+    say(f"Every model's threshold was tuned alike, and `{CONSTANT}` is the best single answer.")
+    at_chance = [n for n, own in results.items() if n != CONSTANT and not own["better_than_chance"]]
+    if at_chance:
+        say(f"No better than chance (AUC not clearly above 0.5): {', '.join(at_chance)}.")
+    say()
     others = [each for each in METRIC_NAMES if each != metric]
     say_table(
         ["Method", *(METRIC_NAMES[each] for each in others)],

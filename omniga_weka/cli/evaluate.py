@@ -8,8 +8,10 @@ import pandas as pd
 from omniga_weka.cli.inputs import naming, read_labelled
 from omniga_weka.cli.options import METRIC_NAMES, Reading
 from omniga_weka.cli.terminal import figure, say, say_json, say_table
-from omniga_weka.data.assessment import assess, confusion_matrix
+from omniga_weka.data.assessment import assess
+from omniga_weka.data.chance import beats_chance
 from omniga_weka.data.layout import fingerprint
+from omniga_weka.data.metrics import confusion_matrix
 from omniga_weka.data.names import spell
 from omniga_weka.data.notices import warn
 from omniga_weka.data.table import Floats, Schema
@@ -35,22 +37,25 @@ def evaluation(
     if seen := fingerprint(table.values) == estimator.layout_.fingerprint:
         warn("the model was trained on these rows, so the figures flatter it; see `omniga compare`")
     prediction = estimator._predict_values(table.values)
+    better = None
+    if table.classes.min() < table.classes.max():
+        better = beats_chance(prediction.probabilities, table.classes, table.weights, table.groups)
     return {
         "rows": len(table),
         "weighted": weights is not None,
         "training_rows": seen,
         "labels": schema.labels,
         "positive": schema.labels[schema.positive],
+        "better_than_chance": better,
         "metrics": assess(table.classes, prediction, table.weights, schema.positive),
         "confusion": confusion_matrix(table.classes, prediction, table.weights).tolist(),
     }
 
 
 def scope_of_metrics(schema: Schema) -> str:
-    positive = f"Positive class: {schema.labels[schema.positive]}"
     if len(schema.labels) == 2:
-        return positive
-    return f"{positive}, but F1, precision and AUC are means over all classes"
+        return f"Positive class: {schema.labels[schema.positive]}"
+    return "F1, precision and AUC are means over all classes"
 
 
 def say_evaluation(result: dict[str, Any], schema: Schema) -> None:
@@ -64,3 +69,5 @@ def say_evaluation(result: dict[str, Any], schema: Schema) -> None:
         ["Actual \\ predicted", *schema.labels],
         ([label, *(spell(round(count, 2)) for count in row)] for label, row in counts),
     )
+    if result["better_than_chance"] is False:
+        say("\nOn these rows the model is no better than chance: its AUC is not clearly above 0.5.")

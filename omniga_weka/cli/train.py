@@ -61,14 +61,18 @@ def run(
     if heat_map:
         _draw(estimator, heat_map)
 
-    stopped = getattr(estimator, "search_", {}).get("stopped_at") is not None
+    facts = getattr(estimator, "search_", {})
+    stopped, better = facts.get("stopped_at") is not None, facts.get("better_than_chance")
     if as_json:
         result = {"model": str(output), "method": search.method, "seed": estimator.seed_}
+        result["better_than_chance"] = better
         say_json(result | {"seconds": round(seconds, 2), "stopped_early": stopped, "data": summary})
         return
     say(f"Trained {search.method} in {seconds:.1f} s and saved {output}")
     if stopped:
         say(f"The search was stopped early. To repeat it exactly, add --stop-like {output}")
+    if better is False:
+        say("This model is no better than chance, even by the out-of-fold scores that chose it.")
     say("To learn how well it predicts, run `omniga evaluate` on new rows, or `omniga compare`.")
 
 

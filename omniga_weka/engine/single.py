@@ -9,8 +9,10 @@ from omniga_weka.data.model import ModelData, Prediction
 from omniga_weka.data.table import Floats, Schema, Table
 from omniga_weka.engine.nodes import StoredNodes, header
 from omniga_weka.engine.pool import call
+from omniga_weka.engine.traits import keeps_values, warn_of_ignored_weights
 from omniga_weka.weka import learning, storage
 from omniga_weka.weka import options as weka_options
+from omniga_weka.weka import text as weka_text
 
 _NODE = "model"
 
@@ -32,8 +34,8 @@ def _train(table: Table, classname: str, options: tuple[str, ...]) -> storage.Sn
     return storage.snapshot(model, empty, table.values)
 
 
-def _text(nodes: StoredNodes) -> str:
-    return str(storage.restore(nodes.blobs[_NODE]).toString())
+def _text(nodes: StoredNodes, schema: Schema) -> str:
+    return weka_text.describe(nodes.blobs[_NODE], schema)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +49,15 @@ class WekaModel:
     @classmethod
     def train(cls, table: Table, classname: str, options: tuple[str, ...]) -> Self:
         snapshot = call(_train, table, classname, options)
+        warn_of_ignored_weights(classname, options, table.weights)
         return cls.from_snapshot(table.schema, classname, options, snapshot)
 
     @classmethod
     def from_snapshot(
         cls, schema: Schema, classname: str, options: tuple[str, ...], snapshot: storage.Snapshot
     ) -> Self:
-        nodes = StoredNodes({_NODE: snapshot.blob})
-        return cls(schema, classname, options, snapshot.holds_rows, nodes)
+        holds_rows = snapshot.holds_rows or keeps_values(classname, options)
+        return cls(schema, classname, options, holds_rows, StoredNodes({_NODE: snapshot.blob}))
 
     def predict(self, values: Floats) -> Prediction:
         probabilities = call(StoredNodes.score, self.nodes.share(), _NODE, self.schema, values)
@@ -62,7 +65,7 @@ class WekaModel:
 
     def describe(self) -> str:
         command = shlex.join([self.classname, *self.options])
-        return f"{command}\n\n{call(_text, self.nodes.share()).strip()}"
+        return f"{command}\n\n{call(_text, self.nodes.share(), self.schema).strip()}"
 
     def to_data(self) -> ModelData:
         manifest = {
@@ -74,6 +77,5 @@ class WekaModel:
 
     @classmethod
     def from_data(cls, schema: Schema, data: ModelData) -> Self:
-        snapshot = storage.Snapshot(data.blobs[_NODE], data.manifest["holds_rows"])
-        options = tuple(data.manifest["options"])
-        return cls.from_snapshot(schema, data.manifest["classname"], options, snapshot)
+        saved, nodes = data.manifest, StoredNodes({_NODE: data.blobs[_NODE]})
+        return cls(schema, saved["classname"], tuple(saved["options"]), saved["holds_rows"], nodes)

@@ -33,6 +33,9 @@ class NLDTClassifier(TableClassifier):
         that chance would. 0 ranks such rules by impurity alone, as the authors do.
     prune_tolerance : float
         Training accuracy, as a fraction, that pruning may give up for a smaller tree.
+    balance : bool
+        Give more weight to a class with under half the rows of the largest, so that the tree
+        finds it. False is the paper's criterion, which aims at plain accuracy.
     positive : label, optional
         The class that metrics and reports treat as positive. It does not change the tree.
     n_jobs : int, optional
@@ -70,6 +73,7 @@ class NLDTClassifier(TableClassifier):
         impurity: float = 0.025,
         parsimony: float = 6.0,
         prune_tolerance: float = 0.005,
+        balance: bool = True,
         positive: Any = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
@@ -81,6 +85,7 @@ class NLDTClassifier(TableClassifier):
         self.impurity = impurity
         self.parsimony = parsimony
         self.prune_tolerance = prune_tolerance
+        self.balance = balance
         self.positive = positive
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -94,6 +99,7 @@ class NLDTClassifier(TableClassifier):
             self.impurity,
             self.parsimony,
             self.prune_tolerance,
+            self.balance,
         )
         return fit_nldt(table, settings, self._seed(), self._worker_count(), self.progress)
 

@@ -57,7 +57,8 @@ class OmniGAClassifier(TableClassifier):
     ----------
     search_ : dict
         The size of the search, where it stopped, and what it chose for each two-class problem.
-        Its scores chose the model, so they overstate its performance.
+        Its scores chose the model, so they overstate its performance. `better_than_chance` is
+        False if even the out-of-fold scores are at chance, and None under the paper's protocol.
     finalists_ : dict
         With `keep_finalists`, the best model of each combination of add-ons ("none", "smote+dl"
         and so on) and of each scheme ("tree", "vote", "forest"), as fitted classifiers. Saving

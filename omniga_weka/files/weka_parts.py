@@ -10,6 +10,7 @@ import numpy as np
 
 from omniga_weka.data.errors import InputError
 from omniga_weka.data.model import Model
+from omniga_weka.data.splits import cross_validation_rows, holdout_rows, other_rows
 from omniga_weka.data.table import Floats, Ints, Table
 from omniga_weka.engine.nodes import StoredNodes
 from omniga_weka.engine.pool import call
@@ -17,7 +18,6 @@ from omniga_weka.engine.single import WekaModel
 from omniga_weka.engine.tasks import Inherited, sample_rows, widened
 from omniga_weka.omniga.baselines import TunedModel
 from omniga_weka.omniga.ensemble import Ensemble, stacked_features
-from omniga_weka.omniga.folds import cross_validation_rows, holdout_rows
 from omniga_weka.omniga.model import OmniGAModel
 from omniga_weka.omniga.preparation import Preparation
 from omniga_weka.omniga.tree import Node, route, signed_score
@@ -67,6 +67,8 @@ def parts_of(model: Model, table: Table, seed: int) -> Iterator[Part]:
         (kept,) = _training_sides(table, None, seed)
         yield _single(model.winner, model.preparation.table(kept))
     elif isinstance(model, OmniGAModel):
+        if len(model.ensembles) > 1:
+            yield JsonPart(_TOP / "classes.json", {"rule": model.class_rule})
         problems = zip(model.ensembles, table.two_class_tables(), strict=True)
         for number, (ensemble, rows) in enumerate(problems, 1):
             folder = _TOP / f"class-{number}" if len(model.ensembles) > 1 else _TOP
@@ -87,7 +89,7 @@ def _training_sides(table: Table, folds: int | None, seed: int) -> list[Table]:
     held = cross_validation_rows(table, folds, seed) if folds else [holdout_rows(table, seed)]
     if folds and len(held) != folds:
         raise NotTrainingData(f"it gives {len(held)} folds, not {folds}")
-    return [table.take(np.setdiff1d(np.arange(len(table)), rows)) for rows in held]
+    return [table.take(other_rows(table, rows)) for rows in held]
 
 
 def _scaling(folder: PurePosixPath, preparation: Preparation, table: Table) -> JsonPart:

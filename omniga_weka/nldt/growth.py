@@ -7,6 +7,7 @@ import numpy as np
 
 from omniga_weka.data.model import Progress
 from omniga_weka.data.table import Floats, Table
+from omniga_weka.nldt.balance import class_factors, with_true_totals
 from omniga_weka.nldt.features import learn_features, read_features
 from omniga_weka.nldt.finish import finish_rule
 from omniga_weka.nldt.model import NLDTModel, RuleSearch
@@ -26,12 +27,16 @@ def fit_nldt(
 ) -> NLDTModel:
     table = _merge_repeats(table)
     features = learn_features(table)
+    weights, label_count = table.weights, len(table.schema.labels)
+    if settings.balance:
+        totals = np.bincount(table.classes, weights, label_count).astype(np.float64)
+        weights = weights * class_factors(totals)[table.classes]
     rows = Rows(
         read_features(features, table.values),
         table.classes,
-        table.weights,
-        len(table.schema.labels),
-        least_side=min(_LEAST_SIDE, float(table.weights.sum()) / 8),
+        weights,
+        label_count,
+        least_side=min(_LEAST_SIDE, float(weights.sum()) / 8),
     )
     # With a rare class the whole table would pass as pure, so the limits shrink with its share.
     root_impurity = gini(rows.totals)
@@ -45,6 +50,7 @@ def fit_nldt(
     finally:
         pool.shutdown(cancel_futures=True)
     root = prune(root, rows, settings.prune_tolerance * strictness, settings.parsimony)
+    root = with_true_totals(root, replace(rows, weights=table.weights))
     return NLDTModel.from_tree(table.schema, features, root, grower.searches)
 
 

@@ -5,12 +5,14 @@ from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from typing import Any, Self
 
+import numpy as np
+
 from omniga_weka.data.model import ModelData, Prediction
 from omniga_weka.data.table import Floats, Schema
 from omniga_weka.nldt.features import Feature, Indicator, Scaled, read_features
 from omniga_weka.nldt.rule import MAX_EXPONENT, Rule
 from omniga_weka.nldt.text import describe_tree
-from omniga_weka.nldt.tree import Leaf, Node, Split, probabilities, rules_of
+from omniga_weka.nldt.tree import Leaf, Node, Split, leaf_numbers, leaves_of, rules_of
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,10 @@ class NLDTModel:
         return cls(schema, kept, _renumber(root, used), tuple(searches))
 
     def predict(self, values: Floats) -> Prediction:
-        shares = probabilities(self.root, read_features(self.features, values))
-        return Prediction(shares, shares.argmax(axis=1))
+        leaves = leaves_of(self.root)
+        reached = leaf_numbers(self.root, read_features(self.features, values))
+        shares = np.array([leaf.probabilities for leaf in leaves])
+        return Prediction(shares[reached], np.array([leaf.label for leaf in leaves])[reached])
 
     def describe(self) -> str:
         return describe_tree(self.schema, self.features, self.root)
@@ -74,7 +78,7 @@ def _renumber(node: Node, used: list[int]) -> Node:
 
 def _node_to_data(node: Node) -> dict[str, Any]:
     if isinstance(node, Leaf):
-        return {"totals": list(node.totals)}
+        return {"totals": list(node.totals), "rare_label": node.rare_label}
     return {
         "terms": [[list(factor) for factor in term] for term in node.rule.terms],
         "weights": list(node.rule.weights),
@@ -89,7 +93,9 @@ def _node_from_data(item: dict[str, Any], feature_count: int, label_count: int) 
     if "totals" in item:
         totals = tuple(map(float, item["totals"]))
         _require(len(totals) == label_count and min(totals) >= 0, "leaf")
-        return Leaf(totals)
+        rare_label = item.get("rare_label")
+        _require(rare_label is None or rare_label in range(label_count), "label")
+        return Leaf(totals, rare_label)
     terms = tuple(tuple((int(i), int(power)) for i, power in term) for term in item["terms"])
     for feature, exponent in chain(*terms):
         _require(0 <= feature < feature_count and abs(exponent) <= MAX_EXPONENT, "power law")

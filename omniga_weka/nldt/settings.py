@@ -19,6 +19,7 @@ class Settings:
     impurity: float
     parsimony: float
     prune_tolerance: float
+    balance: bool = True
 
     def __post_init__(self) -> None:
         for name, (least, most) in _WHOLE_RANGES.items():
@@ -33,6 +34,8 @@ class Settings:
             value = getattr(self, name)
             if not isinstance(value, Real) or not 0 <= float(value) < limit:
                 raise InputError(f"{name} must be at least 0 and under {limit}, not {value!r}")
+        if self.balance not in (True, False):
+            raise InputError(f"balance must be true or false, not {self.balance!r}")
 
     def population_for(self, feature_count: int) -> int:
         least, most = _POPULATION_RANGE

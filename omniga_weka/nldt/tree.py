@@ -6,19 +6,20 @@ from typing import TypeAlias
 
 import numpy as np
 
-from omniga_weka.data.table import Floats
+from omniga_weka.data.table import Floats, Ints
 from omniga_weka.nldt.rule import Rule
 
 
 @dataclass(frozen=True)
 class Leaf:
-    """`totals` is the training weight of each class."""
+    """`totals` is each class's training weight. A `rare_label` wins although it is outnumbered."""
 
     totals: tuple[float, ...]
+    rare_label: int | None = None
 
     @property
     def label(self) -> int:
-        return self.totals.index(max(self.totals))
+        return self.totals.index(max(self.totals)) if self.rare_label is None else self.rare_label
 
     @property
     def probabilities(self) -> Floats:
@@ -50,12 +51,11 @@ def leaves_of(node: Node) -> list[Leaf]:
     return [node] if isinstance(node, Leaf) else leaves_of(node.left) + leaves_of(node.right)
 
 
-def probabilities(node: Node, scaled: Floats) -> Floats:
-    """One row of class probabilities for each column of `scaled`."""
-    if isinstance(node, Leaf):
-        return np.tile(node.probabilities, (scaled.shape[1], 1))
-    holds = node.rule.holds(scaled)
-    left = probabilities(node.left, scaled[:, holds])
-    result = np.empty((len(holds), left.shape[1]))
-    result[holds], result[~holds] = left, probabilities(node.right, scaled[:, ~holds])
-    return result
+def leaf_numbers(node: Node, scaled: Floats) -> Ints:
+    """For each column of `scaled`, the place in `leaves_of` of the leaf that it reaches."""
+    numbers = np.zeros(scaled.shape[1], dtype=np.int64)
+    if isinstance(node, Split):
+        holds = node.rule.holds(scaled)
+        numbers[holds] = leaf_numbers(node.left, scaled[:, holds])
+        numbers[~holds] = leaf_numbers(node.right, scaled[:, ~holds]) + len(leaves_of(node.left))
+    return numbers

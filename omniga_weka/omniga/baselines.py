@@ -7,16 +7,18 @@ from typing import Self
 import numpy as np
 
 from omniga_weka.data.errors import InputError, WekaError
-from omniga_weka.data.metrics import binary_score
+from omniga_weka.data.metrics import score
 from omniga_weka.data.model import ModelData, Prediction
-from omniga_weka.data.table import Floats, Schema, Table
+from omniga_weka.data.splits import holdout_rows
+from omniga_weka.data.table import Floats, Ints, Schema, Table
 from omniga_weka.engine.engine import Engine
 from omniga_weka.engine.single import WekaModel
-from omniga_weka.engine.tasks import NodeFit, NodeTask
-from omniga_weka.omniga.blending import tune_threshold
-from omniga_weka.omniga.folds import holdout_rows, prepare_folds
+from omniga_weka.engine.tasks import NodeFit, NodeTask, WekaLearner
+from omniga_weka.engine.traits import warn_of_ignored_weights
+from omniga_weka.omniga.folds import Fold, prepare_folds
 from omniga_weka.omniga.preparation import Preparation
 from omniga_weka.omniga.settings import Settings
+from omniga_weka.omniga.thresholds import tune_threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class TunedModel:
     winner: WekaModel
     validation_score: float
     threshold: float | None
+
+    @property
+    def holds_rows(self) -> bool:
+        return self.winner.holds_rows
 
     def predict(self, values: Floats) -> Prediction:
         prediction = self.winner.predict(self.preparation.apply(self.schema, values))
@@ -61,22 +67,6 @@ def _decide(schema: Schema, probabilities: Floats, threshold: float | None) -> P
     return Prediction(probabilities, np.where(reached, schema.positive, 1 - schema.positive))
 
 
-def _score(metric: str, validation: Table, probabilities: Floats, threshold: float | None) -> float:
-    """With more than two classes: plain accuracy, or the mean over the classes."""
-    schema = validation.schema
-    chosen = _decide(schema, probabilities, threshold).classes
-    if metric == "accuracy":
-        return float(np.average(chosen == validation.classes, weights=validation.weights))
-    labels = [schema.positive] if len(schema.labels) == 2 else range(len(schema.labels))
-    scores = [
-        binary_score(
-            metric, validation.classes == i, chosen == i, probabilities[:, i], validation.weights
-        )
-        for i in labels
-    ]
-    return float(np.mean(scores))
-
-
 async def tune(
     engine: Engine,
     table: Table,
@@ -105,15 +95,51 @@ async def tune(
         if with_threshold:
             positive = probabilities[:, table.schema.positive]
             threshold = tune_threshold(positive, validation.is_positive, validation.weights, metric)
-        return _score(metric, validation, probabilities, threshold), threshold
+        prediction, truth = _decide(table.schema, probabilities, threshold), validation.classes
+        return score(
+            metric, truth, prediction, validation.weights, table.schema.positive
+        ), threshold
 
     verdicts = [judge(fit) for _, fit in fits]
-    place = int(np.argmax([score for score, _ in verdicts]))
+    place = int(np.argmax([merit for merit, _ in verdicts]))
     best = tasks[place]
     _, fit = await engine.fit(fold.shared, best, keep_model=True)
     if not fit.snapshot:
         raise WekaError(f"Weka refused every setting. {fit.refusal}")
+    warn_of_ignored_weights(best.learner.classname, best.learner.options, table.weights)
     winner = WekaModel.from_snapshot(
         validation.schema, best.learner.classname, best.learner.options, fit.snapshot
     )
     return TunedModel(table.schema, fold.preparation, winner, *verdicts[place])
+
+
+async def cross_fit(
+    engine: Engine,
+    table: Table,
+    folds: list[Ints],
+    new: Floats,
+    winner: WekaModel,
+    settings: Settings,
+) -> tuple[Floats, Floats]:
+    """With the winner's options: out-of-fold probabilities, and `new`'s after a fit to all rows."""
+    table, learner = table.with_mean_weight_one(), WekaLearner(winner.classname, winner.options)
+
+    async def held_out(fold: Fold) -> Floats:
+        task = NodeTask(learner, fold.split.training_rows)
+        _, fit = await engine.fit(fold.shared, task, keep_model=False)
+        if fit.refusal:
+            raise WekaError(fit.refusal)
+        return fit.scores[len(task.rows) :]
+
+    # The new rows are the validation rows of one more fold, which never reads their classes.
+    joined = Table(
+        table.schema,
+        np.vstack([table.values, new]),
+        np.pad(table.classes, (0, len(new))),
+        np.pad(table.weights, (0, len(new))),
+    )
+    last = np.arange(len(table), len(joined))
+    prepared = await prepare_folds(engine, table, folds, settings, False)
+    prepared += await prepare_folds(engine, joined, [last], settings, False)
+    *scores, of_new = await asyncio.gather(*map(held_out, prepared))
+    return np.vstack(scores)[np.argsort(np.concatenate(folds))], of_new

@@ -1,4 +1,4 @@
-"""From out-of-fold probabilities to an ensemble, its calibration and its decision threshold.
+"""From out-of-fold probabilities to an ensemble and its calibration.
 
 Only + - * / and sqrt are used: they round alike on every machine, and exp and log do not.
 """
@@ -7,13 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omniga_weka.data.metrics import Confusion
 from omniga_weka.data.table import Bools, Floats, Ints
 
 _STEPS = 8  # Calibration's two parameters move in eighths.
 _PRIOR_ROWS = 1.0
-_LEVELS = 400
-_LEAST_RECALL = 0.1
 
 
 def choose_members(probabilities: Floats, truth: Bools, weights: Floats, rounds: int) -> Ints:
@@ -66,30 +63,3 @@ def calibrate(probability: Floats, truth: Bools, weights: Floats) -> Calibration
         if best == here:
             return Calibration(floor, *here)
         here = best
-
-
-def tune_threshold(probability: Floats, truth: Bools, weights: Floats, metric: str) -> float:
-    """The threshold with the best metric, smoothed.
-
-    Each row counts partly as its label and partly as its calibrated probability, and is spread
-    over nearby thresholds, so that one row cannot move the choice far.
-    """
-    belief = (truth + probability) / 2
-    level = np.minimum((probability * _LEVELS).astype(int), _LEVELS - 1)
-    reach = int(np.clip(_LEVELS * 1.5 / np.sqrt(len(truth)), 2, _LEVELS // 6))
-
-    def from_each_level(mass: Floats) -> Floats:
-        counts = np.pad(np.bincount(level, mass * weights, _LEVELS), reach, mode="symmetric")
-        spread = sum(
-            (reach + 1 - abs(offset - reach)) * counts[offset : offset + _LEVELS]
-            for offset in range(2 * reach + 1)
-        )
-        return np.cumsum(np.asarray(spread)[::-1])[::-1]
-
-    tp, fp = from_each_level(belief), from_each_level(1 - belief)
-    # No threshold changes AUC, so its labels are those that suit F1.
-    scores = Confusion(tp, fp, tp[0] - tp, fp[0] - fp).score("f1" if metric == "auc" else metric)
-    # Precision alone would be highest for a model that calls almost nothing positive.
-    scores[tp < _LEAST_RECALL * tp[0]] = -np.inf
-    best = np.flatnonzero(scores[1:] == scores[1:].max()) + 1
-    return float(best[len(best) // 2] / _LEVELS)

@@ -6,16 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import RandomState
 
+from omniga_weka.data.splits import cross_validation_rows
 from omniga_weka.data.table import Floats
-from omniga_weka.omniga.blending import calibrate, choose_members, tune_threshold
+from omniga_weka.omniga.blending import calibrate, choose_members
 from omniga_weka.omniga.ensemble import Ensemble, Member, blend
-from omniga_weka.omniga.folds import cross_validation_rows, prepare_folds
+from omniga_weka.omniga.folds import prepare_folds
 from omniga_weka.omniga.genome import Encoding, Genome
 from omniga_weka.omniga.growth import Rules
 from omniga_weka.omniga.operators import breed, mutate, random_genome
 from omniga_weka.omniga.problem import BRIER, Problem
 from omniga_weka.omniga.protocol import Conclusion, SearchProtocol
 from omniga_weka.omniga.search import Breeder, Search
+from omniga_weka.omniga.thresholds import tune_threshold
 
 _VARIANT_MUTATION = 0.3
 
@@ -24,6 +26,7 @@ class CvProtocol(SearchProtocol):
     async def prepare(self) -> None:
         brief, settings = self.brief, self.brief.settings
         validations = cross_validation_rows(self.table, settings.folds, brief.seed)
+        self._validated_rows = np.concatenate(validations)
         folds = await prepare_folds(brief.engine, self.table, validations, settings, robust=True)
         rules = Rules(settings.min_rows, free_thresholds=True)
         self.problem = Problem(brief.engine, folds, rules, BRIER, keep_models=True)
@@ -46,7 +49,9 @@ class CvProtocol(SearchProtocol):
         chosen = np.argsort(-picks, kind="stable")[: np.count_nonzero(picks)]
         blended = blend(list(probabilities[chosen]), picks[chosen].tolist())
         calibration = calibrate(blended, truth, weights)
-        threshold = tune_threshold(calibration.apply(blended), truth, weights, self.brief.metric)
+        calibrated = calibration.apply(blended)
+        self.out_of_fold = calibrated[np.argsort(self._validated_rows)]
+        threshold = tune_threshold(calibrated, truth, weights, self.brief.metric)
         trees = await asyncio.gather(*(self.problem.harvest(archive[i].plan) for i in chosen))
         members = tuple(map(Member, trees, picks[chosen].tolist()))
         preparations = tuple(fold.preparation for fold in self.problem.folds)

@@ -14,6 +14,7 @@ from omniga_weka.engine.nodes import StoredNodes
 from omniga_weka.engine.workers import LocalWorkers
 from omniga_weka.omniga.ensemble import Ensemble
 from omniga_weka.omniga.text import describe
+from omniga_weka.omniga.thresholds import choose_among, uses_thresholds
 
 _ROWS_PER_TASK = 5000
 
@@ -47,10 +48,18 @@ class OmniGAModel:
             return Prediction(both if positive else both[:, ::-1], classes)
         probabilities[~probabilities.any(axis=1)] = 1
         probabilities /= probabilities.sum(axis=1, keepdims=True)
-        # The most probable class is the best answer for these two metrics, and only for them.
-        plain = self.search["metric"] in ("accuracy", "auc")
-        thresholds = [1.0 if plain else ensemble.threshold for ensemble in self.ensembles]
-        return Prediction(probabilities, (probabilities / thresholds).argmax(axis=1))
+        if self.class_rule == "claimed":
+            return Prediction(probabilities, (probabilities + 2 * chosen).argmax(axis=1))
+        thresholds = [ensemble.threshold for ensemble in self.ensembles]
+        classes = choose_among(probabilities, thresholds, self.search["metric"])
+        return Prediction(probabilities, classes)
+
+    @property
+    def class_rule(self) -> str:
+        """How one of more than two classes wins. Older model files never go by claims."""
+        if self.search.get("claims_decide"):
+            return "claimed"
+        return "relative" if uses_thresholds(self.search["metric"]) else "probable"
 
     def describe(self) -> str:
         return describe(self.schema, self.ensembles, self.search)

@@ -9,11 +9,12 @@ from functools import partial
 
 import numpy as np
 
+from omniga_weka.data.splits import holdout_rows
 from omniga_weka.data.table import Table
 from omniga_weka.engine.pool import Shared
 from omniga_weka.engine.tasks import NodeTask, Split, WekaLearner
 from omniga_weka.omniga.ensemble import Ensemble, Member, stacked_features, vote
-from omniga_weka.omniga.folds import holdout_rows, prepare_folds
+from omniga_weka.omniga.folds import prepare_folds
 from omniga_weka.omniga.genome import Encoding, Plan
 from omniga_weka.omniga.growth import Rules
 from omniga_weka.omniga.operators import breed, random_genome

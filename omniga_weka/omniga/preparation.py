@@ -71,9 +71,7 @@ class Preparation:
 
     def apply(self, original: Schema, values: Floats) -> Floats:
         kept = values[:, self.columns]
-        with np.errstate(over="ignore"):
-            scaled = (kept - self.centres) / np.where(self.spreads > 0, self.spreads, np.inf) + 0.0
-        scaled = np.clip(_rein_in(scaled) if self.robust else scaled, -_LARGEST, _LARGEST)
+        scaled = self._scale(kept)
         for position in np.flatnonzero(original.nominal[self.columns]):
             codes = kept[:, position]
             if (common := self.common.get(int(self.columns[position]))) is not None:
@@ -86,7 +84,12 @@ class Preparation:
     def table(self, original: Table) -> Table:
         """The rows as a node sees them."""
         values = self.apply(original.schema, original.values)
-        return Table(self.schema(original.schema), values, original.classes, original.weights)
+        return replace(original, schema=self.schema(original.schema), values=values)
+
+    def scaled(self, position: int, number: float) -> float:
+        """One number of a kept numeric column, as `apply` gives it."""
+        kept = self.keeping(np.array([position]))
+        return float(kept._scale(np.array([[number]]))[0, 0])
 
     def original_units(self, position: int, scaled: float) -> float:
         if self.robust and abs(scaled) > _LINEAR_RANGE:
@@ -107,6 +110,11 @@ class Preparation:
         arrays = (np.array(data[name]) for name in ("columns", "centres", "spreads"))
         columns, centres, spreads = arrays
         return cls(columns, centres, spreads, data["robust"], dict(data["common"]))
+
+    def _scale(self, kept: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            scaled = (kept - self.centres) / np.where(self.spreads > 0, self.spreads, np.inf) + 0.0
+        return np.clip(_rein_in(scaled) if self.robust else scaled, -_LARGEST, _LARGEST)
 
     def _column(self, original: Schema, index: int) -> Column:
         column = original.columns[index]

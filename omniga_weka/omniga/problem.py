@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from omniga_weka.data.metrics import binary_score
-from omniga_weka.data.table import Bools, Floats
+from omniga_weka.data.table import Bools, Floats, Ints
 from omniga_weka.engine.engine import Engine
 from omniga_weka.omniga.folds import Fold
 from omniga_weka.omniga.genome import Plan
@@ -18,6 +18,14 @@ from omniga_weka.weka.storage import Snapshot
 
 BRIER = "brier"
 _RACING_FOLDS = 2
+
+
+def standard_error(values: Floats, groups: Ints | None) -> float:
+    """Of the mean. A group's rows are one piece of evidence, and a lone piece shows nothing."""
+    strays = values - values.mean()
+    if groups is not None:
+        strays = np.bincount(np.unique(groups, return_inverse=True)[1], strays)
+    return float(np.sqrt(np.sum(strays * strays)) / len(values)) if len(strays) > 1 else np.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +58,11 @@ class Problem:
     @cached_property
     def weights(self) -> Floats:
         return np.concatenate([fold.validation.weights for fold in self.folds])
+
+    @cached_property
+    def groups(self) -> Ints | None:
+        known = [each for fold in self.folds if (each := fold.validation.groups) is not None]
+        return np.concatenate(known) if known else None
 
     def score(self, probability: Floats, positive: Bools) -> float:
         if self.objective == BRIER:
@@ -97,4 +110,5 @@ class Problem:
         gaps = self._squared_errors(so_far.probability)
         gaps -= self._squared_errors(leader.outcome.probability[:count])
         gaps *= self.weights[:count] / self.weights[:count].mean()
-        return float(gaps.mean()) if gaps.mean() > gaps.std() / np.sqrt(count) else 0.0
+        error = standard_error(gaps, None if self.groups is None else self.groups[:count])
+        return float(gaps.mean()) if gaps.mean() > error else 0.0

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from numpy.random import RandomState
 
-from omniga_weka.data.table import Table
+from omniga_weka.data.table import Floats, Table
 from omniga_weka.engine.engine import Engine
 from omniga_weka.omniga.ensemble import Ensemble
 from omniga_weka.omniga.problem import Problem
@@ -37,6 +37,8 @@ class Brief:
 
 class SearchProtocol(ABC):
     problem: Problem
+    # Each row's probability under the concluded model, if every row was held out once.
+    out_of_fold: Floats | None = None
 
     def __init__(self, brief: Brief, table: Table) -> None:
         self.brief, self.table = brief, table

@@ -1,32 +1,54 @@
 """An OmniGA model in words, with the user's column names and units."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from omniga_weka.data.table import Schema
 from omniga_weka.omniga.ensemble import Ensemble
 from omniga_weka.omniga.preparation import Preparation
-from omniga_weka.omniga.tree import Node
+from omniga_weka.omniga.tree import Cut, Node
 
 _NAMED_FEATURES = 30
+_CUT_DIGITS = 12
 
 
-def probability_threshold(node: Node) -> float:
-    """Algorithm 1's threshold on signed scores, as a probability of the positive class."""
-    return node.threshold + 1 if node.threshold < -0.5 else max(node.threshold, 0.5)
+def _probability_test(threshold: float) -> tuple[str, str]:
+    """Algorithm 1's test of a signed score, as the very same test of the probability.
+
+    It has every digit, because a threshold is often a score that many rows share.
+    """
+    if threshold >= -0.5:
+        return f">= {max(threshold, 0.5)!r}", f"< {max(threshold, 0.5)!r}"
+    # Subtracting 1 rounds, so the last probability to fail lies a little above threshold + 1.
+    last = threshold + 1 + 2**-54
+    last = math.nextafter(last, 0) if last - 1 > threshold else last
+    first = math.nextafter(last, 1)
+    if len(repr(first)) < len(repr(last)):
+        return f">= {first!r}", f"< {first!r}"
+    return f"> {last!r}", f"<= {last!r}"
+
+
+def _number_test(cut: Cut, preparation: Preparation) -> tuple[str, str]:
+    """A cut in the user's units. A row that ties with the mark goes where scaling takes it."""
+    exact = preparation.original_units(cut.column, cut.value)
+    size = max(abs(exact), abs(preparation.centres[cut.column]), preparation.spreads[cut.column])
+    mark = round(exact, _CUT_DIGITS - 1 - math.floor(math.log10(size))) + 0.0
+    passes = preparation.scaled(cut.column, mark) <= cut.value
+    first, second = ("<=", ">") if passes else ("<", ">=")
+    return f"{first} {mark:.{_CUT_DIGITS}g}", f"{second} {mark:.{_CUT_DIGITS}g} or missing"
 
 
 def branch_tests(node: Node, schema: Schema, preparation: Preparation) -> tuple[str, str]:
     """What sends a row to the first child, and what to the second."""
     if node.cut is None:
-        score, mark = f"P({schema.labels[schema.positive]})", f"{probability_threshold(node):.3g}"
-        return f"{score} >= {mark}", f"{score} < {mark}"
-    column = preparation.schema(schema).columns[node.cut.column]
-    if column.categories:
+        subject, tests = f"P({schema.labels[schema.positive]})", _probability_test(node.threshold)
+    elif (column := preparation.schema(schema).columns[node.cut.column]).categories:
         category = column.categories[int(node.cut.value)]
-        return f"{column.name} is {category}", f"{column.name} is not {category}"
-    mark = f"{preparation.original_units(node.cut.column, node.cut.value):.6g}"
-    return f"{column.name} <= {mark}", f"{column.name} > {mark} or missing"
+        subject, tests = column.name, (f"is {category}", f"is not {category}")
+    else:
+        subject, tests = column.name, _number_test(node.cut, preparation)
+    return f"{subject} {tests[0]}", f"{subject} {tests[1]}"
 
 
 def node_facts(node: Node, schema: Schema) -> str:

@@ -11,12 +11,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from omniga_weka.data.chance import beats_chance
 from omniga_weka.data.errors import InputError, WekaError
 from omniga_weka.data.metrics import METRICS
 from omniga_weka.data.model import Progress
 from omniga_weka.data.table import Schema, Table
 from omniga_weka.engine.engine import Engine
 from omniga_weka.engine.nodes import StoredNodes
+from omniga_weka.engine.traits import keeps_values, warn_of_ignored_weights
 from omniga_weka.omniga.cv import CvProtocol
 from omniga_weka.omniga.model import OmniGAModel
 from omniga_weka.omniga.paper import PaperProtocol
@@ -107,6 +109,17 @@ def _json_stops(protocols: Sequence[SearchProtocol]) -> list[list[Any]] | None:
     return stops if any(map(any, stops)) else None
 
 
+def _beats_chance(table: Table, protocols: Sequence[SearchProtocol]) -> bool | None:
+    """None where there are no out-of-fold probabilities to tell from."""
+    columns = [each.out_of_fold for each in protocols if each.out_of_fold is not None]
+    if not columns:
+        return None
+    if len(columns) == 1:
+        columns.insert(1 - table.schema.positive, 1 - columns[0])
+    probabilities = np.column_stack(columns)
+    return beats_chance(probabilities, table.classes, table.weights, table.groups, selected=True)
+
+
 def _model(
     schema: Schema,
     conclusions: Sequence[Conclusion],
@@ -115,7 +128,12 @@ def _model(
 ) -> OmniGAModel:
     ensembles, facts = zip(*conclusions, strict=True)
     used = [node for ensemble in ensembles for node in ensemble.nodes()]
-    keepers = sorted({str(node.learner) for node in used if snapshots[node.model].holds_rows})
+    keepers = sorted(
+        str(node.learner)
+        for node in used
+        if snapshots[node.model].holds_rows
+        or keeps_values(node.learner.classname, node.learner.options)
+    )
     if keepers:
         logger.warning("This model holds training rows, which %s needs.", keepers[0])
     for each in facts:  # JSON has no infinity, the fitness of a generation of unfit trees.
@@ -142,6 +160,9 @@ def train(table: Table, request: Request, engine: Engine) -> OmniGAModel:
         population=request.population,
         generations=request.generations,
     )
+    for learner in settings.learners:
+        sample = next(learner.samples())
+        warn_of_ignored_weights(sample.classname, sample.options, table.weights)
     protocols: list[SearchProtocol] = []
     on_trial = _trial_counter(request.progress, settings, protocols)
     brief = Brief(engine, settings, request.metric, request.seed, limit is not None, on_trial)
@@ -149,14 +170,17 @@ def train(table: Table, request: Request, engine: Engine) -> OmniGAModel:
     protocols += [kind(brief, each) for each in tables]
 
     _search_until_stopped(engine, protocols, request, started)
-    search = {
+    search: dict[str, Any] = {
         "protocol": request.protocol,
         "metric": request.metric,
         "population": settings.population,
         "generations": settings.generations,
         "stopped_at": _json_stops(protocols),
+        # The paper's fitness scores each class's own yes or no, unless the metric is AUC.
+        "claims_decide": request.protocol == "paper" and request.metric != "auc",
     }
     conclusions = engine.run(_all(each.conclude() for each in protocols))
+    search["better_than_chance"] = _beats_chance(table, protocols)
     by_problem = (
         engine.run(_all(each.finalists() for each in protocols)) if request.keep_finalists else [{}]
     )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_curve
 
-from omniga_weka.data.assessment import assess, confusion_matrix
+from omniga_weka.data.assessment import assess
 from omniga_weka.data.layout import fingerprint
-from omniga_weka.data.metrics import area_under_roc
+from omniga_weka.data.metrics import area_under_roc, confusion_matrix
 from omniga_weka.data.model import Prediction
 from omniga_weka.data.table import Bools, Floats, Table
 from omniga_weka.estimators.base import TableClassifier

@@ -33,7 +33,7 @@ Method: TypeAlias = Callable[[Any, Any, int], Fitted]
 
 
 def _nldt(values: Any, classes: Any, seed: int) -> Fitted:
-    tree = omniga_weka.NLDTClassifier(random_state=seed).fit(values, classes)
+    tree = omniga_weka.NLDTClassifier(balance=False, random_state=seed).fit(values, classes)
     return Fitted(tree.predict, tree.n_exponents_, tree.n_rules_)
 
 

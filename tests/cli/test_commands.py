@@ -165,7 +165,14 @@ def test_compare_scores_rows_that_were_held_out(omniga, cohort):
     memorising = "--method weka --classifier weka.classifiers.lazy.IBk"
     line = f"compare noise.csv {memorising} --folds 2 --metric accuracy --jobs 1 --cache cache"
     results = json.loads(omniga(f"{line} --json").stdout)["results"]
-    assert list(results) == ["weka", "MultilayerPerceptron", "RandomForest", "Logistic", "J48"]
+    assert list(results) == [
+        "weka",
+        "MultilayerPerceptron",
+        "RandomForest",
+        "Logistic",
+        "J48",
+        "constant",
+    ]
     own, tree = (results[name]["metrics"]["accuracy"] for name in ("weka", "J48"))
     assert own["low"] <= own["mean"] < 0.8
     assert results["J48"]["lead"]["mean"] == pytest.approx(own["mean"] - tree["mean"])
@@ -201,5 +208,6 @@ def test_compare_finds_chance_in_shuffled_labels(omniga):
     frame = pd.DataFrame(rng.normal(size=(200, 4))).add_prefix("x")
     frame.assign(label=rng.permutation(frame["x0"] > 0)).to_csv("shuffled.csv", index=False)
     printed = omniga("compare shuffled.csv --folds 3 --population 4 --generations 1").stdout
-    aucs = [float(line.split()[-1]) for line in printed.splitlines()[-5:]]
+    aucs = [float(line.split()[-1]) for line in printed.splitlines()[-6:]]
+    assert "No better than chance (AUC not clearly above 0.5): omniga, Multi" in printed
     assert all(0.35 < auc < 0.65 for auc in aucs)

@@ -7,7 +7,7 @@ from sklearn import metrics
 from omniga_weka import DataWarning, InputError
 from omniga_weka.data.assessment import assess, estimate
 from omniga_weka.data.model import Prediction
-from omniga_weka.data.outer_folds import outer_splits
+from omniga_weka.data.splits import outer_splits
 from omniga_weka.data.training import prepare
 
 

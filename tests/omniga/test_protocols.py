@@ -14,8 +14,8 @@ from omniga_weka import (
     gain_ratios,
     load,
 )
+from omniga_weka.data.splits import holdout_rows
 from omniga_weka.omniga import paper
-from omniga_weka.omniga.folds import holdout_rows
 
 
 @pytest.fixture(scope="module")
