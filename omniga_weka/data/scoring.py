@@ -77,12 +77,14 @@ def _as_trained(
         if column.categories is None:
             trained[name] = notation
         percent = notation.percent and not origin.by_model
+        dates = notation.dates and dtype.kind in "iuf" and name in origin.cells
         was_text = name in origin.cells and origin.cells[name].dtype == object
-        if dtype.kind in "iuf" and not (missing or percent or was_text):
+        if dtype.kind in "iuf" and not (missing or percent or dates or was_text):
             continue
         cells = origin.as_written(frame[name].set_axis(rows.index))
-        if percent and cells is not None and origin.source.separator:
-            cells = cells.map(spell, na_action="ignore")  # A text file has no typed fractions.
+        if cells is not None and (dates or (percent and origin.source.separator)):
+            # A bare number in a file is no date, and in a text file no fraction either.
+            cells = cells.map(spell, na_action="ignore")
         cells = frame[name] if cells is None else cells.reset_index(drop=True)
         if column.categories is not None:
             changes[name] = cells
@@ -92,9 +94,25 @@ def _as_trained(
             changes[name] = cells.mask(is_code(cells.to_numpy(float, na_value=np.nan), missing))
     source = replace(origin.source, marks={**origin.source.marks, **shown_marks(written)})
     changes |= read_as_trained(written, trained, source)
+    for name, mark in source.marks.items():
+        if name in trained and trained[name].decimal not in (None, mark):
+            _refuse_thousandths(name, changes.get(name, frame[name]), trained[name], mark)
     if not changes:
         return frame
     return pd.DataFrame({name: changes.get(str(name), cells) for name, cells in frame.items()})
+
+
+def _refuse_thousandths(name: str, values: Any, trained: Notation, mark: str) -> None:
+    """A plain 2.4 where training took 1.294 for 1294 shows that training misread its file."""
+    low, high = trained.bounds or (0, 0)
+    if low >= 1000 and values.dtype.kind == "f":
+        small = np.asarray((values > 0) & (values < min(low / 2, high / 100)))
+        if small.any():
+            raise InputError(
+                f"column {name!r} has values such as {listing(np.asarray(values)[small][:1])}, where"
+                f" training took {mark!r} for a mark of thousands. Correct the cell, or train again"
+                f" with --decimal {mark}"
+            )
 
 
 def _warn_of_strange_rows(values: Floats, schema: Schema, layout: Layout) -> None:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from omniga_weka.data.categories import MOST_SPELLED, is_missing_code
 from omniga_weka.data.errors import InputError
+from omniga_weka.data.identifiers import is_id_name
 from omniga_weka.data.numbers import is_number
 from omniga_weka.data.origin import Origin
 from omniga_weka.data.table import Floats
@@ -35,7 +36,9 @@ def read_arff(utf8: bytes, request: Request) -> DataFile:
         else:
             columns[attribute.name] = _column(attribute, cells, request.missing)
         numbers = sum(map(is_number, attribute.values)) if attribute.kind == "nominal" else 0
-        if numbers > max(MOST_SPELLED, 0.8 * len(attribute.values)) and not request.schema:
+        if numbers > max(MOST_SPELLED, 0.8 * len(attribute.values)) and not (
+            request.schema or is_id_name(attribute.name)
+        ):
             notes.append(
                 f"{attribute.name!r} is declared nominal but holds {numbers} numbers, so their"
                 " order is not used. If they are measurements, declare it numeric."

@@ -71,6 +71,11 @@ def find_layout(head: Sequence[Row], unit: str, request: Request) -> Layout:
     further = [at + 1 for at in below[: shape.count_header_lines(data)]]
     if any(request.knows(names, rows[line - 1]) for line in further):
         further = []
+    if len(further) == 1 and _holds_labels(_cells(data[0], shape.numeric)):
+        raise InputError(
+            f"{unit} {further[0]} looks like the classes of samples in columns. Transpose the"
+            f" table, so that each row is a sample, or add --skip-lines {further[0]}"
+        )
     if len(further) == 1 and shape.has_words_for_numbers(data[0]):
         notes.append(f"Skipped {unit} {further[0]}, which holds units: {excerpt(data[0])}.")
         header = below[0]
@@ -81,6 +86,12 @@ def find_layout(head: Sequence[Row], unit: str, request: Request) -> Layout:
         )
     _refuse_repeated_names([name for name in names if name])
     return Layout(tuple(names), header + 1, tuple(notes))
+
+
+def _holds_labels(cells: Row) -> bool:
+    """A few plain words that repeat across many columns, which units seldom are."""
+    words = set(cells)
+    return 1 < len(words) <= len(cells) / 4 and all(x.isalpha() and len(x) > 3 for x in words)
 
 
 def _model_header(rows: dict[int, Row], request: Request) -> int | None:

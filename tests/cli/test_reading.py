@@ -111,6 +111,7 @@ def test_new_rows_are_read_as_training_was(train, predict, training, options, ne
         (POINTS, "", "age,share\n50,85%\n", "'85%' in column 'share', line 2, is in percent"),
         (DATES, "--keep seen", "seen,age\n45000,50\n", "column 'seen', line 2, is not a date"),
         (NO_NAMES, "", "501,1.5,2.0\n502,2.5,18.0\n", "no names, and a column too many"),
+        (GERMAN, "", "income,score,stage\n2.4,3,1\n", "train again with --decimal ."),
         (SURVEY, "", QUESTIONS, "--skip-lines 2,3"),
     ],
 )
@@ -128,6 +129,7 @@ def test_rows_that_conflict_with_training_are_refused(
         (lines("x,y", lambda n: f"{n + 0.5 if n != 4 else '.a'},{label(n)}"), "--missing"),
         (lines("x,y", lambda n: f"{n * 7 if n % 5 > 1 else f'>{n}'},{label(n)}", 40), "'>0' in"),
         (POINTS.replace("y\n", "y\ncontinuous,continuous,discrete\n,,class\n", 1), "lines 2,3"),
+        ("gene,a,b,c,d,e,f,g,h\ny" + ",sick,well" * 4 + ("\ng" + ",1.5" * 8) * 3, "in columns"),
         ('!Series_title\t"A study"\nID_REF\tGSM1\tGSM2\np1\t1.5\t2.5\n', "samples in columns"),
         (
             lines("gene,a,b,c", lambda n: f"g{n},1.{n},2.{n},3.{n}") + "y,ill,ill,well\n",
