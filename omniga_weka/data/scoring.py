@@ -109,9 +109,9 @@ def _refuse_thousandths(name: str, values: Any, trained: Notation, mark: str) ->
         small = np.asarray((values > 0) & (values < min(low / 2, high / 100)))
         if small.any():
             raise InputError(
-                f"column {name!r} has values such as {listing(np.asarray(values)[small][:1])}, where"
-                f" training took {mark!r} for a mark of thousands. Correct the cell, or train again"
-                f" with --decimal {mark}"
+                f"column {name!r} has values such as {listing(np.asarray(values)[small][:1])},"
+                f" where training took {mark!r} for a mark of thousands. Correct the cell, or"
+                f" train again with --decimal {mark}"
             )
 
 
