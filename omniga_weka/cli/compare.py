@@ -13,11 +13,14 @@ from omniga_weka.cli.evaluate import scope_of_metrics
 from omniga_weka.cli.inputs import naming, read_training, require_class_rows, say_summary
 from omniga_weka.cli.options import METRIC_NAMES, Reading, Roles, Search
 from omniga_weka.cli.terminal import figure, progress_bar, say, say_json, say_table
-from omniga_weka.data.assessment import assess, estimate
+from omniga_weka.data.assessment import assess, estimate, folds_beat_chance
+from omniga_weka.data.chance import lead_over_chance
 from omniga_weka.data.model import Progress
 from omniga_weka.data.splits import Split, outer_splits
 from omniga_weka.data.table import Floats
 from omniga_weka.data.training import Training
+
+_OVER_CHANCE = "lead over chance"
 
 
 def run(
@@ -57,12 +60,12 @@ def results_of(
     results: dict[str, Any] = {
         name: {
             "metrics": {
-                each: asdict(estimate(values, folds, floor=-1 if each == "mcc" else 0))
-                for each, values in own.items()
+                each: asdict(estimate(own[each], folds, floor=-1 if each == "mcc" else 0))
+                for each in METRIC_NAMES
             },
             "lead": asdict(estimate(_gaps(scores[method][metric], own[metric]), folds, floor=-1)),
-            "better_than_chance": estimate(_gaps(own["auc"], 0.5), folds, floor=-1).low > 0,
-            "fold_scores": {each: values.tolist() for each, values in own.items()},
+            "better_than_chance": folds_beat_chance(own[_OVER_CHANCE], folds),
+            "fold_scores": {each: own[each].tolist() for each in METRIC_NAMES},
         }
         for name, own in scores.items()
     }
@@ -70,7 +73,7 @@ def results_of(
     return results
 
 
-def _gaps(scores: Floats, others: Floats | float) -> Floats:
+def _gaps(scores: Floats, others: Floats) -> Floats:
     """Rounding error that every fold shares would pass for a certain difference."""
     return np.round(scores - others, 12) + 0.0
 
@@ -81,7 +84,7 @@ def cross_validate(
     splits: list[Split],
     progress: Progress,
 ) -> dict[str, dict[str, Floats]]:
-    """Each contender's score in each fold, for each metric."""
+    """Each contender's score in each fold, for each metric and against chance."""
     table, fits = training.table, len(contenders) * len(splits)
     scores: dict[str, list[dict[str, float]]] = {name: [] for name in contenders}
 
@@ -91,12 +94,13 @@ def cross_validate(
     for number, ((train, test), name) in enumerate(product(splits, contenders)):
         kept, held_out = replace(training, table=table.take(train)), table.take(test)
         prediction = contenders[name](kept, held_out.values, partial(advance, number))
-        scores[name].append(
-            assess(held_out.classes, prediction, held_out.weights, table.schema.positive)
-        )
+        truth, weights = held_out.classes, held_out.weights
+        lead = lead_over_chance(prediction.probabilities, truth, weights, held_out.groups)
+        metrics = assess(truth, prediction, weights, table.schema.positive)
+        scores[name].append(metrics | {_OVER_CHANCE: lead})
         advance(number, 1, 1)
     return {
-        name: {metric: np.array([fold[metric] for fold in own]) for metric in METRIC_NAMES}
+        name: {metric: np.array([fold[metric] for fold in own]) for metric in own[0]}
         for name, own in scores.items()
     }
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from omniga_weka.data.table import Floats, Ints
 
-_STANDARD_ERRORS = 1.96
+STANDARD_ERRORS = 1.96
 # The best of many models, each trained on the others' validation rows, strays further by chance.
 _STANDARD_ERRORS_IF_SELECTED = 3.0
 
@@ -47,5 +47,5 @@ def beats_chance(
     selected: bool = False,
 ) -> bool:
     """`selected` says that these are out-of-fold probabilities, and that they chose the model."""
-    needed = _STANDARD_ERRORS_IF_SELECTED if selected else _STANDARD_ERRORS
+    needed = _STANDARD_ERRORS_IF_SELECTED if selected else STANDARD_ERRORS
     return lead_over_chance(probabilities, classes, weights, groups) > needed

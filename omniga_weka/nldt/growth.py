@@ -27,10 +27,10 @@ def fit_nldt(
 ) -> NLDTModel:
     table = _merge_repeats(table)
     features = learn_features(table)
-    weights, label_count = table.weights, len(table.schema.labels)
-    if settings.balance:
-        totals = np.bincount(table.classes, weights, label_count).astype(np.float64)
-        weights = weights * class_factors(totals)[table.classes]
+    label_count = len(table.schema.labels)
+    totals = np.bincount(table.classes, table.weights, label_count).astype(np.float64)
+    factors = class_factors(totals) if settings.balance else np.ones(label_count)
+    weights = table.weights * factors[table.classes]
     rows = Rows(
         read_features(features, table.values),
         table.classes,
@@ -45,7 +45,7 @@ def fit_nldt(
     depth = settings.depth_for(rows.label_count)
     pool = ThreadPoolExecutor(workers)
     try:
-        grower = _Grower(settings, pool, progress, steps=depth * len(table))
+        grower = _Grower(settings, factors, pool, progress, steps=depth * len(table))
         root = grower.grow(rows, depth, np.random.default_rng(seed))
     finally:
         pool.shutdown(cancel_futures=True)
@@ -75,6 +75,7 @@ class _Grower:
     """Grows depth first. A step of progress is one row passing one level."""
 
     settings: Settings
+    class_factors: Floats
     pool: Executor
     progress: Progress | None
     steps: int
@@ -87,7 +88,8 @@ class _Grower:
             leaders = search_rule(rows, self.settings, rng, self.pool)
             impurities = tuple(leader.impurity for leader in leaders)
             exponents = tuple(count_exponents(leader.genome.terms) for leader in leaders)
-            self.searches.append(RuleSearch(float(rows.weights.sum()), impurities, exponents))
+            true_size = round(float(np.sum(rows.totals / self.class_factors)), 6)
+            self.searches.append(RuleSearch(true_size, impurities, exponents))
             rule = finish_rule(leaders[-1].rule, rows)
         self.done += len(rows.classes) * (1 if rule else levels)
         if self.progress:

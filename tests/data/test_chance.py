@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import ranksums
 
+from omniga_weka.data.assessment import folds_beat_chance
 from omniga_weka.data.chance import beats_chance, lead_over_chance
 
 
@@ -19,6 +20,10 @@ def test_noise_seldom_beats_chance_however_often_it_is_copied(count, copies):
     weights = random.uniform(0.2, 3, 80)[groups]
     draws = (random.dirichlet(np.ones(count), 80)[groups] for _ in range(200))
     assert np.mean([beats_chance(each, groups % count, weights, groups) for each in draws]) < 0.06
+
+
+def test_five_folds_need_a_mean_lead_of_1_31_standard_errors():
+    assert [folds_beat_chance(np.full(5, lead), 5) for lead in (1.31, 1.32)] == [False, True]
 
 
 def test_a_perfect_ranking_beats_chance_and_a_constant_does_not():

@@ -93,7 +93,8 @@ def test_the_winner_is_the_best_finalist(classes, table, small_search, tmp_path)
 @pytest.mark.parametrize("positive", [0, 1])
 def test_a_baseline_s_tuned_threshold_decides_and_is_saved(positive, table, tmp_path):
     labels = table.classes if positive else 1 - table.classes
-    model = TunedWekaClassifier("Logistic", tune_threshold=True).fit(table.values, labels)
+    model = TunedWekaClassifier("Logistic", positive=positive, tune_threshold=True)
+    model.fit(table.values, labels)
     model.save(tmp_path / "tuned")
     chosen = load(tmp_path / "tuned").predict(table.values) == positive
     probability = model.predict_proba(table.values)[:, positive]
