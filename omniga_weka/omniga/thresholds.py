@@ -55,7 +55,9 @@ def tune_threshold(probability: Floats, truth: Bools, weights: Floats, metric: s
         found = matrix[1, 1]
         scores[found < _LEAST_RECALL * found[0]] = -np.inf
     best = np.flatnonzero(scores[1:] == scores[1:].max()) + 1
-    return min(float(f"{_probability_at(int(best[len(best) // 2])):.3g}"), _HIGHEST)
+    # If every row should be positive, a threshold near 0 would let this class swamp any others.
+    chosen = best[-1] if best[0] == 1 else best[len(best) // 2]
+    return min(float(f"{_probability_at(int(chosen)):.3g}"), _HIGHEST)
 
 
 def uses_thresholds(metric: str) -> bool:

@@ -59,6 +59,11 @@ def test_the_threshold_for_balanced_accuracy_is_the_class_s_share(ratio):
     assert found == pytest.approx(truth.mean(), rel=0.3)
 
 
+def test_a_class_at_chance_gets_a_threshold_just_under_its_probabilities():
+    found = tune_threshold(np.full(1000, 0.2), np.arange(1000) % 5 == 0, np.ones(1000), "f1")
+    assert 0.15 < found < 0.2
+
+
 def test_tuning_finds_the_rare_ones_of_three_classes():
     random = np.random.RandomState(0)
     chances = random.dirichlet([8, 0.5, 0.5], 3000)
