@@ -10,7 +10,7 @@ from omniga_weka.cli.options import METRIC_NAMES, Reading
 from omniga_weka.cli.terminal import figure, say, say_json, say_table
 from omniga_weka.data.assessment import assess
 from omniga_weka.data.chance import beats_chance
-from omniga_weka.data.layout import fingerprint
+from omniga_weka.data.leaks import has_digest
 from omniga_weka.data.metrics import confusion_matrix
 from omniga_weka.data.names import spell
 from omniga_weka.data.notices import warn
@@ -34,7 +34,7 @@ def evaluation(
     estimator: TableClassifier, X: pd.DataFrame, y: pd.Series, weights: Floats | None = None
 ) -> dict[str, Any]:
     schema, table = estimator.schema_, estimator._labelled(X, y, weights)
-    if seen := fingerprint(table.values) == estimator.layout_.fingerprint:
+    if seen := has_digest(table.values, estimator.layout_.fingerprint):
         warn("the model was trained on these rows, so the figures flatter it; see `omniga compare`")
     prediction = estimator._predict_values(table.values)
     better = None

@@ -1,15 +1,10 @@
 """`omniga export`."""
 
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
 
 from omniga_weka.cli.inputs import naming, read_labelled
 from omniga_weka.cli.options import Reading
 from omniga_weka.cli.terminal import progress_bar, say
-from omniga_weka.data.names import find_columns
 from omniga_weka.data.notices import warn
 from omniga_weka.data.table import Table
 from omniga_weka.estimators.base import TableClassifier
@@ -42,14 +37,9 @@ def run(
 def _training_table(
     estimator: TableClassifier, data: Path, target: str | None, group: str | None, reading: Reading
 ) -> Table:
-    left_out = estimator.layout_.left_out
-    group = group or next((name for name in left_out if left_out[name] == "the group"), None)
-    X, y, weights = read_labelled(estimator, data, target, reading, [group] if group else [])
+    named = group or estimator.layout_.group
+    X, y, weights = read_labelled(estimator, data, target, reading, [named] if named else [])
     with naming(data):
-        table = estimator._labelled(X, y, weights)
+        table = estimator._labelled(X, y, weights, named)
         check_training_data(table, estimator.layout_)
-        if group is None:
-            return table
-        (name,) = find_columns(group, list(X.columns))
-    used = y.notna().to_numpy() & (True if weights is None else weights > 0)
-    return replace(table, groups=pd.factorize(X[name][used])[0].astype(np.int64))
+    return table

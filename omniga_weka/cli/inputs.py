@@ -57,6 +57,8 @@ def read_labelled(
 
 def read_training(path: Path, reading: Reading, roles: Roles) -> tuple[Training, dict[str, Any]]:
     """The training table, and a summary of it for `say_summary` or JSON."""
+    if roles.group and roles.no_group:
+        raise InputError("give --group or --no-group, not both")
     group = [] if roles.group is None else [roles.group]
     spelled = [name for name in (*roles.ids, *roles.drop, *roles.nominal) if name not in group]
     data = read(path, reading, text_columns=spelled, label_columns=[roles.target or -1, *group])
@@ -74,7 +76,7 @@ def read_training(path: Path, reading: Reading, roles: Roles) -> tuple[Training,
             frame.drop(columns=target),
             frame[target],
             data.weights,
-            roles.group,
+            False if roles.no_group else roles.group,
             positive=roles.positive,
             ids=roles.ids,
             keep=roles.keep,
@@ -129,7 +131,9 @@ def summary_of(schema: Schema, layout: Layout) -> dict[str, Any]:
             for column in schema.columns
             if column.categories is not None
         },
+        "hidden": [column.name for column in schema.columns if column.salt],
         "columns_left_out": dict(layout.left_out),
+        "grouped_by": "copied rows" if layout.copies_grouped else layout.group,
     }
 
 
@@ -151,9 +155,11 @@ def say_summary(summary: dict[str, Any]) -> None:
     if summary.get("weighted"):
         lines.append(("Weights", "the file's row weights are used"))
     if groups := summary.get("groups"):
-        lines.append(("Groups", f"{groups:,}, none of them split between folds"))
+        lines.append(("Groups", f"{groups:,} by {summary['grouped_by']}, none split between folds"))
     for reason, count in summary.get("rows_left_out", {}).items():
         lines.append(("Left out", f"{count:,} rows: {reason}"))
+    if hidden := summary["hidden"]:
+        lines.append(("Hidden", f"the spellings of {some(hidden)}; --nominal would store them"))
     lines += [("Left out", f"{name}: {why}") for name, why in summary["columns_left_out"].items()]
     if "file" in summary:
         say(f"Read {summary['rows_read']:,} rows from {summary['file']}")

@@ -44,6 +44,7 @@ class Roles:
     nominal: tuple[str, ...] = ()
     group: str | None = None
     drop: tuple[str, ...] = ()
+    no_group: bool = False
 
 
 @dataclass(frozen=True)
@@ -130,12 +131,13 @@ roles = _group(
     "roles",
     Roles,
     option("--target COL", "The class column; by default the last one."),
-    option("--positive LABEL", "The positive class; by default the one with fewest rows."),
+    option("--positive LABEL", "The positive class; by default yes, 1 or case, else the rarer."),
     option("--id ids COL", "Leave a column out, and copy it to predictions.", multiple=True),
     option("--drop COL", "Leave a column out, and do not copy it.", multiple=True),
     option("--keep COL", "Use a column although it looks like an ID or a date.", multiple=True),
     option("--nominal COL", "Read a column as categories, spelled as they are.", multiple=True),
     option("--group COL", "Keep rows that share a value, such as a subject, in one fold."),
+    option("--no-group", "Do not keep repeating IDs or copied rows in one fold.", is_flag=True),
 )
 
 search = _group(

@@ -66,8 +66,5 @@ def _new_ids(frame: pd.DataFrame, estimator: TableClassifier) -> list[str]:
         name
         for name in extra
         if is_id_name(name)
-        or (
-            frame[name].dtype.kind == "O"
-            and text_identifier(name, frame[name].nunique(), frame[name].count())
-        )
+        or (frame[name].dtype.kind == "O" and text_identifier(name, frame[name]))
     ]

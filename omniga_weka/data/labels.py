@@ -1,5 +1,6 @@
 """The class column: which labels there are, and which one is positive."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +16,9 @@ from omniga_weka.data.names import listing, match, spell
 from omniga_weka.data.table import Ints
 
 _LABEL_KINDS = ("string", "boolean", "integer", "floating", "mixed-integer-float")
+_AFFIRMATIVE = r"yes|y|true|t|1|\+1?|cases?|(.* )?pos(itive)?|present|ja|oui|s[ií]"
+_NEGATIVE = r"no|n|false|f|0|-1?|controls?|ctrl|(.* )?neg(ative)?|absent|nein|non"
+_UNAFFECTED = r"healthy|normal|benign|none|controls?"
 
 
 class LabelError(InputError):
@@ -83,9 +87,21 @@ def label_indices(y: pd.Series, labels: Sequence[str]) -> Ints:
     return np.array([*places, -1], dtype=np.int64)[codes]
 
 
+def _affirms(label: str, other: str) -> bool:
+    """Whether `label` says that the thing is there, and `other` that it is not."""
+    label, other = (re.sub(r"[\s_]+", " ", each.strip().lower()) for each in (label, other))
+    return bool(
+        (re.fullmatch(_AFFIRMATIVE, label) and re.fullmatch(_NEGATIVE, other))
+        or re.fullmatch(rf"(no|non|not|un)[ -]?{re.escape(label)}", other)
+        or (re.fullmatch(_UNAFFECTED, other) and not re.fullmatch(_UNAFFECTED, label))
+    )
+
+
 def choose_positive(wanted: object, labels: Sequence[str], classes: Ints) -> int:
-    """The wanted label, or else the one with fewest rows. A tie prefers `yes` to `no`, 1 to 0."""
+    """The wanted label, or else the affirmative one of two, or else the one with fewest rows."""
     if wanted is None:
+        if len(labels) == 2 and _affirms(*labels) != _affirms(*reversed(labels)):
+            return 0 if _affirms(*labels) else 1
         counts = np.bincount(classes)
         return max(np.flatnonzero(counts == counts.min()).tolist(), key=lambda at: labels[at])
     (place,) = match([spell(wanted)], labels)

@@ -1,13 +1,8 @@
 """What a model remembers of its training data, none of which is a row."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-
-import numpy as np
-
-from omniga_weka.data.table import Floats
 
 
 @dataclass(frozen=True)
@@ -31,6 +26,7 @@ class Layout:
     `left_out` holds the reason for each that is not a feature, and `ids` those of them that are
     copied to predictions. `class_counts` follows the schema's labels. `notations` tell how each
     numeric feature was written, and `missing` holds the user's codes for a missing value.
+    The splits kept together the rows that share a `group`, or the copies of a row.
     """
 
     names: tuple[str, ...]
@@ -41,6 +37,8 @@ class Layout:
     fingerprint: str
     notations: Mapping[str, Notation] = field(default_factory=dict)
     missing: tuple[str, ...] = ()
+    group: str | None = None
+    copies_grouped: bool = False
 
     @property
     def numbered(self) -> bool:
@@ -50,10 +48,3 @@ class Layout:
 
 def is_numbered(name: str) -> bool:
     return bool(re.fullmatch(r"column \d+", name))
-
-
-def fingerprint(values: Floats) -> str:
-    """One digest of all rows, by which `evaluate` knows the training data when it meets it."""
-    # NaN has many bit patterns, and infinity cannot occur in a table.
-    canonical = np.ascontiguousarray(np.where(np.isnan(values), np.inf, values), dtype="<f8")
-    return hashlib.sha256(canonical.data).hexdigest()

@@ -115,6 +115,7 @@ def _refuse_thousandths(name: str, values: Any, trained: Notation, mark: str) ->
             )
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _warn_of_strange_rows(values: Floats, schema: Schema, layout: Layout) -> None:
     notations = [layout.notations.get(column.name, Notation()) for column in schema.columns]
     bounds = [

@@ -14,6 +14,7 @@ from omniga_weka.data.table import Bools, Ints, Table
 Split: TypeAlias = tuple[Ints, Ints]
 
 VALIDATION_SHARE = 0.15
+_MANY_GROUPS = 1000
 
 
 def other_rows(table: Table, held_out: Ints) -> Ints:
@@ -26,15 +27,22 @@ def cross_validation_rows(table: Table, count: int, seed: int | RandomState) -> 
     if len(holds) < 2:
         raise InputError("All rows are in one group, so none can be held out for validation.")
     random = seed if isinstance(seed, RandomState) else RandomState(seed)
-    splitter = StratifiedKFold if table.groups is None else StratifiedGroupKFold
+    # StratifiedGroupKFold takes minutes over many groups, and tiny ones need no balancing.
+    by_unit = table.groups is None or len(holds) > max(_MANY_GROUPS, len(table) / 2)
+    splitter = StratifiedKFold if by_unit else StratifiedGroupKFold
+    dealt = (
+        (np.arange(len(holds)), holds.argmax(axis=1))
+        if by_unit
+        else (units, table.classes, table.groups)
+    )
     most = max(2, min(count, int(holds.sum(axis=0).min())))
     fold_of = np.empty(len(holds), dtype=np.int64)
     for folds in range(most, 1, -1):
         shuffled = splitter(folds, shuffle=True, random_state=random)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The least populated class")
-            for fold, (_, rows) in enumerate(shuffled.split(units, table.classes, table.groups)):
-                fold_of[units[rows]] = fold
+            for fold, (_, rows) in enumerate(shuffled.split(*dealt)):
+                fold_of[dealt[0][rows]] = fold
         if _share_out_classes(fold_of, holds, folds):
             break
     held_out = [np.flatnonzero(fold_of[units] == fold) for fold in range(folds)]

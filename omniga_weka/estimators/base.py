@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -16,8 +17,9 @@ from sklearn.utils.validation import check_is_fitted
 from omniga_weka.data.errors import InputError
 from omniga_weka.data.frames import as_rows
 from omniga_weka.data.layout import Layout
+from omniga_weka.data.leaks import copied_rows
 from omniga_weka.data.model import Model, Prediction
-from omniga_weka.data.names import listing, spell
+from omniga_weka.data.names import find_columns, listing, match, spell
 from omniga_weka.data.notices import warn
 from omniga_weka.data.scoring import scoring_values
 from omniga_weka.data.table import Floats, Schema, Table
@@ -74,8 +76,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             The labels. `Instances` with a class attribute need none.
         sample_weight : array, optional
             A weight for each row. Rows of weight zero are not used.
-        groups : array or column name, optional
-            Rows of one group stay on one side of every split.
+        groups : array, column name or False, optional
+            Rows of one group stay on one side of every split. By default an ID that repeats is
+            the group, or else copies of a row form one. False keeps no rows together.
         ids : column names
             Further columns to leave out.
         keep : column names
@@ -132,10 +135,16 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         return scoring_values(rows, self.schema_, self.layout_)
 
-    def _labelled(self, X: Any, y: Any, weights: Any = None) -> Table:
-        """Rows to evaluate the model on."""
-        values = self._values(X)
-        return labelled_table(self.schema_, values, y, weights, self.layout_.missing)
+    def _labelled(self, X: Any, y: Any, weights: Any = None, groups: Any = None) -> Table:
+        """Rows to evaluate the model on, grouped as the training rows were."""
+        values, layout, frame = self._values(X), self.layout_, as_rows(X).frame
+        if isinstance(groups, str):
+            groups = frame[find_columns(groups, list(frame.columns))[0]]
+        elif groups is None and layout.group:
+            (place,) = match([layout.group], list(frame.columns))
+            groups = None if place is None else frame.iloc[:, place]
+        table = labelled_table(self.schema_, values, y, weights, layout.missing, groups)
+        return replace(table, groups=copied_rows(table)) if layout.copies_grouped else table
 
     def _predict_values(self, values: Floats) -> Prediction:
         return self.model_.predict(values)

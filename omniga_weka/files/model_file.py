@@ -138,7 +138,11 @@ def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     """A manifest of any earlier format, in the current one."""
     if manifest["format_version"] == 1:
         # With no notations, each file is read by what it shows itself, as format 1 read it.
-        manifest["layout"] |= {"notations": {}, "missing": []}
+        manifest["layout"] |= {"notations": {}, "missing": [], "copies_grouped": False}
+        left_out = manifest["layout"]["left_out"]
+        manifest["layout"]["group"] = next(
+            (x for x in left_out if left_out[x] == "the group"), None
+        )
         for column in manifest["schema"]["columns"]:
             column["salt"] = None
     return manifest
@@ -175,6 +179,8 @@ def _parse(manifest: dict[str, Any], blobs: dict[str, bytes]) -> SavedModel:
         given["fingerprint"],
         {name: _notation(each) for name, each in given["notations"].items()},
         tuple(map(str, given["missing"])),
+        given["group"],
+        given["copies_grouped"],
     )
     given = manifest["classes"]
     classes: NDArray[Any] = np.array(given["values"], dtype=_LABEL_TYPES[given["kind"]])

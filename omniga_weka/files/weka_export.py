@@ -16,7 +16,8 @@ import numpy as np
 import pandas as pd
 
 from omniga_weka.data.errors import InputError
-from omniga_weka.data.layout import Layout, fingerprint
+from omniga_weka.data.layout import Layout
+from omniga_weka.data.leaks import has_digest
 from omniga_weka.data.model import Model
 from omniga_weka.data.table import Column, Schema, Table
 from omniga_weka.engine.pool import call
@@ -50,8 +51,8 @@ def check_training_data(table: Table, layout: Layout) -> None:
     """The quick part. Labels, weights and groups show only when the nodes are trained again."""
     if len(table) != sum(layout.class_counts):
         raise NotTrainingData(f"it has {len(table):,} rows, not {sum(layout.class_counts):,}")
-    if fingerprint(table.values) != layout.fingerprint:
-        raise NotTrainingData("its values or their order differ")
+    if not has_digest(table.values, layout.fingerprint):
+        raise NotTrainingData("its values differ")
     if tuple(np.bincount(table.classes)) != layout.class_counts:
         raise NotTrainingData("its labels differ")
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_curve
 
 from omniga_weka.data.assessment import assess
-from omniga_weka.data.layout import fingerprint
+from omniga_weka.data.leaks import has_digest
 from omniga_weka.data.metrics import area_under_roc, confusion_matrix
 from omniga_weka.data.model import Prediction
 from omniga_weka.data.table import Bools, Floats, Table
@@ -58,7 +58,7 @@ def measure(estimator: TableClassifier, table: Table) -> Performance:
     return Performance(
         len(table),
         bool((table.weights != 1).any()),
-        fingerprint(table.values) == estimator.layout_.fingerprint,
+        has_digest(table.values, estimator.layout_.fingerprint),
         assess(table.classes, prediction, table.weights, schema.positive),
         confusion_matrix(table.classes, prediction, table.weights),
         curves,

@@ -97,7 +97,8 @@ class Trial:
         )
         features, labels = self.dataset.features, self.dataset.labels
         # The paper counts every column as a feature, even CCC's row number.
-        return model.fit(features.iloc[self.train], labels.iloc[self.train], keep=list(features))
+        rows = (features.iloc[self.train], labels.iloc[self.train])
+        return model.fit(*rows, groups=False, keep=list(features))
 
 
 def column(model: str, measure: str) -> str:

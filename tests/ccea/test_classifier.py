@@ -113,7 +113,8 @@ def test_each_of_several_classes_gets_its_own_rules():
 def test_any_one_of_many_categories_can_be_a_rule():
     X = pd.DataFrame({"town": [f"t{number:03}" for number in range(100)] * 10})
     y = np.where(X.town == "t077", "ill", "well")
-    assert quick().fit(X, y).archive_.query("in_model").clause.tolist() == ["town = t077"]
+    model = quick().fit(X, y, keep=["town"])
+    assert model.archive_.query("in_model").clause.tolist() == ["town = t077"]
 
 
 @pytest.mark.parametrize("column", [[1.0] * 12, [0.0, 1.0] * 6])

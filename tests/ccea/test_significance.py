@@ -48,7 +48,7 @@ def test_repeated_rows_of_a_subject_fool_the_test_unless_groups_are_given():
         X, y = rng.normal(size=(20, 5))[groups], (np.arange(20) % 2)[groups]
         alarms += [
             searched(X, y, seed, groups=given).archive_.significant.any()
-            for given in (None, groups)
+            for given in (False, groups)
         ]
     assert alarms[0] >= 18
     assert alarms[1] <= 6

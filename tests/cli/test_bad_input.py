@@ -12,7 +12,8 @@ WEKA = f"{TRAIN} --method weka"
 def refusal(omniga, line):
     Path("out").write_text("precious")
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    (message,) = omniga(line, fails=True).stderr.splitlines()
+    lines = omniga(line, fails=True).stderr.splitlines()
+    (message,) = [each for each in lines if "gives the class away" not in each]
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
     assert message.startswith("Error: ")
     return message

@@ -23,7 +23,9 @@ def test_a_built_in_learner_survives_saving_without_its_rows(learner, tmp_path):
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"a": rng.random(80), "b": rng.random(80), "c": rng.choice(list("xyz"), 80)})
     X.loc[5, "a"] = np.nan
-    model = WekaClassifier(learner.classname, learner.options).fit(X, X["b"] > 0.6)
+    model = WekaClassifier(learner.classname, learner.options).fit(
+        X, X["b"] + rng.normal(0, 0.2, 80) > 0.6
+    )
     probabilities = model.predict_proba(X)
     model.save(tmp_path / "model")
     np.testing.assert_array_equal(load(tmp_path / "model").predict_proba(X), probabilities)

@@ -125,7 +125,8 @@ def test_preparation_never_sees_the_validation_rows(noisy_table, small_search):
     validation = holdout_rows(table, seed=0)
 
     def preparation():
-        tuned = TunedWekaClassifier("J48", settings=settings).fit(table.values, table.classes)
+        tuned = TunedWekaClassifier("J48", settings=settings)
+        tuned.fit(table.values, table.classes, groups=False)
         return tuned.model_.preparation.to_data()
 
     before = preparation()
