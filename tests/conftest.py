@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from omniga_weka.data.table import Column, Schema, Table
+from omniga_weka.core.table import Column, Schema, Table
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")

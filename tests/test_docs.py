@@ -15,8 +15,9 @@ from distributed import LocalCluster
 
 from omniga_weka import load, read_table, write_table
 from omniga_weka.cli import main
-from omniga_weka.estimators import omniga, weka
-from omniga_weka.omniga.settings import load_settings
+from omniga_weka.methods.omniga import estimator as omniga
+from omniga_weka.methods.omniga.settings import load_settings
+from omniga_weka.methods.weka import estimator as weka
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -57,7 +58,7 @@ def short_search(monkeypatch):
     def shortened(*arguments, **_):
         return load_settings(*arguments, population=2, generations=0)
 
-    monkeypatch.setattr("omniga_weka.omniga.training.load_settings", shortened)
+    monkeypatch.setattr("omniga_weka.methods.omniga.training.load_settings", shortened)
 
 
 def test_the_tutorial_prints_what_it_shows():

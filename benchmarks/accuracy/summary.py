@@ -3,14 +3,14 @@
 import pandas as pd
 
 from benchmarks.accuracy.data import REGIME_SETS
+from reproduce.markdown import markdown_table
 
 _MEASURES = ["f1", "auc", "log_loss", "seconds"]
 
 
 def _markdown(table: pd.DataFrame) -> str:
-    rows = [[table.index.name, *table.columns], ["---", *["--:"] * table.shape[1]]]
-    rows += [[name, *cells] for name, *cells in table.itertuples()]
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
+    rows = [list(map(str, row)) for row in table.itertuples()]
+    return markdown_table([table.index.name, *table.columns], rows)
 
 
 def _with_best_tuned(results: pd.DataFrame) -> pd.DataFrame:

@@ -3,13 +3,14 @@
 import io
 import sys
 import time
+from importlib import import_module
 from typing import Any
 
 import click
 
-from omniga_weka.cli import options, startup
+from omniga_weka.cli import options
 from omniga_weka.cli.options import FILE, option
-from omniga_weka.data.errors import OmniGAError
+from omniga_weka.core.errors import OmniGAError
 from omniga_weka.version import __version__
 
 
@@ -46,6 +47,10 @@ class _Commands(click.Group):
                 ctx.exit(130)
 
 
+def _run(command: str, given: dict[str, Any]) -> None:
+    import_module(f"omniga_weka.cli.{command}").run(**given)
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="omniga-weka")
 def main() -> None:
@@ -75,7 +80,7 @@ def train(**given: Any) -> None:
 
     With --method omniga, Ctrl-C ends the search and saves the best model so far.
     """
-    startup.run("train", given | {"started": time.monotonic()})
+    _run("train", given | {"started": time.monotonic()})
 
 
 @main.command()
@@ -91,7 +96,7 @@ def predict(**given: Any) -> None:
     Columns are matched by name, and no class column is needed. The output holds the ID columns,
     `prediction`, and a probability `p_<label>` for each label.
     """
-    startup.run("predict", given)
+    _run("predict", given)
 
 
 @main.command()
@@ -105,7 +110,7 @@ def evaluate(**given: Any) -> None:
 
     Prints F1, accuracy, precision, balanced accuracy, MCC, AUC and the confusion matrix.
     """
-    startup.run("evaluate", given)
+    _run("evaluate", given)
 
 
 @main.command()
@@ -123,7 +128,7 @@ def compare(**given: Any) -> None:
     and scores the rows that the fold held out. MultilayerPerceptron, RandomForest, Logistic and
     J48 are tuned and scored on the same folds. --time-limit applies to each fold's search.
     """
-    startup.run("compare", given)
+    _run("compare", given)
 
 
 @main.command()
@@ -131,7 +136,7 @@ def compare(**given: Any) -> None:
 @options.as_json
 def show(**given: Any) -> None:
     """Print a model's trees or rules, and what it was trained on."""
-    startup.run("show", given)
+    _run("show", given)
 
 
 @main.command()
@@ -146,7 +151,7 @@ def report(**given: Any) -> None:
     With DATA, labelled rows that the model has not seen, it also shows how well the model predicts
     them.
     """
-    startup.run("report", given)
+    _run("report", given)
 
 
 @main.command()
@@ -161,7 +166,7 @@ def export(**given: Any) -> None:
 
     DIR must be new or empty.
     """
-    startup.run("export", given)
+    _run("export", given)
 
 
 @main.command()
@@ -174,4 +179,4 @@ def demo(**given: Any) -> None:
     Runs a short search on two thirds of the Wisconsin Diagnostic Breast Cancer data that
     scikit-learn ships, and scores the other third.
     """
-    startup.run("demo", given)
+    _run("demo", given)

@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omniga_weka import TableClassifier
 from omniga_weka.cli.options import Reading, Roles
 from omniga_weka.cli.terminal import complain, say
-from omniga_weka.data.errors import InputError
-from omniga_weka.data.labels import LabelError
-from omniga_weka.data.layout import Layout
-from omniga_weka.data.names import find_columns, listing, match, spell
-from omniga_weka.data.table import Floats, Schema
-from omniga_weka.data.training import Training, prepare
-from omniga_weka.estimators.base import TableClassifier
-from omniga_weka.files.tables import DataFile, read_data
+from omniga_weka.core.coding.labels import LabelError
+from omniga_weka.core.coding.training import Training, prepare
+from omniga_weka.core.errors import InputError
+from omniga_weka.core.names import find_columns, listing, match, spell
+from omniga_weka.core.table import Floats
+from omniga_weka.io.tables import DataFile, read_data
 
 
 @contextmanager
@@ -55,7 +54,9 @@ def read_labelled(
     return data.frame, labels, data.weights
 
 
-def read_training(path: Path, reading: Reading, roles: Roles) -> tuple[Training, dict[str, Any]]:
+def read_training(
+    path: Path, reading: Reading, roles: Roles, least_class_rows: int = 2
+) -> tuple[Training, dict[str, Any]]:
     """The training table, and a summary of it for `say_summary` or JSON."""
     if roles.group and roles.no_group:
         raise InputError("give --group or --no-group, not both")
@@ -82,7 +83,7 @@ def read_training(path: Path, reading: Reading, roles: Roles) -> tuple[Training,
             keep=roles.keep,
             drop=roles.drop,
         )
-        require_class_rows(training, 2)
+        _require_class_rows(training, least_class_rows)
     unlabelled = int(frame[target].isna().sum())
     rows_left_out = {"no label": unlabelled}
     rows_left_out["weight zero"] = len(frame) - len(training.table) - unlabelled
@@ -91,7 +92,7 @@ def read_training(path: Path, reading: Reading, roles: Roles) -> tuple[Training,
         "file": str(path),
         "rows_read": len(frame),
         "rows_left_out": {reason: count for reason, count in rows_left_out.items() if count},
-        **summary_of(training.table.schema, training.layout),
+        **training.layout.summary(training.table.schema),
         "missing_values": int(np.isnan(training.table.values).sum()),
         "weighted": data.weights is not None,
         "groups": None if groups is None else len(np.unique(groups)),
@@ -109,7 +110,7 @@ def _plain_numbers(labels: pd.Series) -> pd.Series:
     return pd.to_numeric(labels).astype("Int64")
 
 
-def require_class_rows(training: Training, least: int) -> None:
+def _require_class_rows(training: Training, least: int) -> None:
     schema = training.table.schema
     counts = zip(schema.labels, training.layout.class_counts, strict=True)
     if rare := [label for label, count in counts if count < least]:
@@ -117,24 +118,6 @@ def require_class_rows(training: Training, least: int) -> None:
         raise LabelError(
             f"class column {schema.target!r} has {few} of {listing(rare, 5)}, too few to learn from"
         )
-
-
-def summary_of(schema: Schema, layout: Layout) -> dict[str, Any]:
-    return {
-        "rows": sum(layout.class_counts),
-        "target": schema.target,
-        "classes": dict(zip(schema.labels, layout.class_counts, strict=True)),
-        "positive": schema.labels[schema.positive],
-        "numeric": [column.name for column in schema.columns if column.categories is None],
-        "nominal": {
-            column.name: list(column.categories)
-            for column in schema.columns
-            if column.categories is not None
-        },
-        "hidden": [column.name for column in schema.columns if column.salt],
-        "columns_left_out": dict(layout.left_out),
-        "grouped_by": "copied rows" if layout.copies_grouped else layout.group,
-    }
 
 
 def say_summary(summary: dict[str, Any]) -> None:
@@ -146,7 +129,7 @@ def say_summary(summary: dict[str, Any]) -> None:
     nominal = [f"{name} ({len(values)} values)" for name, values in summary["nominal"].items()]
     lines = [
         ("Class", f"{summary['target']}: {some(counts, 30)}"),
-        ("Positive", summary["positive"]),
+        ("Positive", summary["positive"] if len(counts) == 2 else ""),
         ("Numeric", some(summary["numeric"])),
         ("Nominal", some(nominal)),
     ]

@@ -1,23 +1,23 @@
 """From the search options to an estimator."""
 
 import tomllib
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from omniga_weka.cli.options import Search
-from omniga_weka.data.errors import InputError
-from omniga_weka.data.model import Progress
-from omniga_weka.data.names import listing
-from omniga_weka.estimators.base import TableClassifier
-from omniga_weka.estimators.storage import estimator_class
+from omniga_weka import TableClassifier
+from omniga_weka.cli.options import MethodOptions
+from omniga_weka.core.errors import InputError
+from omniga_weka.core.names import listing
+from omniga_weka.methods.loading import estimator_for
 
 _PARAMETERS = {"seed": "random_state", "jobs": "n_jobs"}
 
 
-def build(search: Search) -> TableClassifier:
-    """The method's estimator. An option that it would ignore is an error."""
-    estimator = estimator_class(search.method)()
+def build(search: MethodOptions, optional: Collection[str] = ()) -> TableClassifier:
+    """The method's estimator. An option that it would ignore is an error, unless `optional`."""
+    estimator = estimator_for(search.method)
     accepted = estimator.get_params(deep=False)
     given = {name: value for name, value in asdict(search).items() if value is not None}
     del given["method"]
@@ -28,17 +28,11 @@ def build(search: Search) -> TableClassifier:
     for name, value in given.items():
         if (parameter := _PARAMETERS.get(name, name)) in accepted:
             estimator.set_params(**{parameter: str(value) if isinstance(value, Path) else value})
-        elif name != "jobs":
+        elif name not in ("jobs", *optional):
             flag = "--classifier" if name == "classname" else f"--{name.replace('_', '-')}"
             raise InputError(f"{flag} does not apply to --method {search.method}")
     if search.jobs is None and "n_jobs" in accepted:
         estimator.set_params(n_jobs=-1)
-    return estimator
-
-
-def watched(estimator: TableClassifier, progress: Progress) -> TableClassifier:
-    if "progress" in estimator.get_params(deep=False):
-        estimator.set_params(progress=progress)
     return estimator
 
 

@@ -9,18 +9,12 @@ from typing import Any, TypeAlias
 
 import click
 
+from omniga_weka.core.metrics import METRICS
+from omniga_weka.methods import METHODS
+
 Command: TypeAlias = Callable[..., None]
 Decorator: TypeAlias = Callable[[Command], Command]
 
-# data.metrics has the same list, but `--help` should not wait for NumPy.
-METRIC_NAMES = {
-    "f1": "F1",
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "balanced_accuracy": "Balanced accuracy",
-    "mcc": "MCC",
-    "auc": "AUC",
-}
 FILE = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(min=1)
 
@@ -48,7 +42,7 @@ class Roles:
 
 
 @dataclass(frozen=True)
-class Search:
+class MethodOptions:
     """None stands for the method's own default."""
 
     method: str = "omniga"
@@ -100,13 +94,19 @@ def _line_numbers(_context: click.Context, _option: click.Parameter, text: str) 
     return tuple(lines)
 
 
+def _method(context: click.Context, option: click.Parameter, name: str) -> str:
+    """The table is read now, since a method may have joined it after this module's import."""
+    offered = click.Choice([name for name, each in METHODS.items() if each.summary])
+    return str(offered.convert(name, option, context))
+
+
 as_json = option("--json as_json", "Print the result as JSON.", is_flag=True)
 method = option(
-    "--method",
-    "omniga (the default): evolved trees of Weka models. nldt: a few nonlinear formulas. "
-    "ccea: if-then rules. weka: one Weka classifier.",
-    type=click.Choice(["omniga", "nldt", "ccea", "weka"]),
+    "--method NAME",
+    " ".join(f"{name}: {each.summary}." for name, each in METHODS.items() if each.summary),
+    callback=_method,
     default="omniga",
+    show_default=True,
 )
 scoring_target = option("--target COL", "The class column, if training knew it by another name.")
 jobs = option("--jobs N", "Worker processes; by default one for each core.", type=int)
@@ -142,9 +142,9 @@ roles = _group(
 
 search = _group(
     "search",
-    Search,
+    MethodOptions,
     method,
-    option("--metric", "What to tune for; by default f1.", type=click.Choice(list(METRIC_NAMES))),
+    option("--metric", "What to tune for; by default f1.", type=click.Choice(list(METRICS))),
     option(
         "--protocol",
         "cv (the default) searches on out-of-fold scores, paper on one validation set.",

@@ -6,17 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from omniga_weka import TableClassifier, load
 from omniga_weka.cli.inputs import naming, read
 from omniga_weka.cli.options import Reading
 from omniga_weka.cli.outputs import check_outputs
 from omniga_weka.cli.terminal import say_json
-from omniga_weka.data.errors import InputError
-from omniga_weka.data.identifiers import is_id_name, text_identifier
-from omniga_weka.data.names import find_columns, match
-from omniga_weka.estimators.base import TableClassifier
-from omniga_weka.estimators.storage import load
-from omniga_weka.files.output import write_table
-from omniga_weka.files.tables import read_data
+from omniga_weka.core.coding.identifiers import is_id_name, text_identifier
+from omniga_weka.core.errors import InputError
+from omniga_weka.core.names import find_columns, match
+from omniga_weka.io.output import write_table
+from omniga_weka.io.tables import read_data
 
 
 def run(
@@ -41,7 +40,7 @@ def run(
     with naming(data):
         copied = {*find_columns(ids, names), *new_ids}
         features = frame if estimator.layout_.named else frame.drop(columns=list(copied))
-        prediction = estimator._predict_values(estimator._values(features))
+        prediction = estimator.fitted_.predict(estimator.fitted_.encode(features))
     copied |= {names[at] for at in match(estimator.layout_.ids, names) if at is not None}
 
     results = pd.DataFrame(prediction.probabilities, columns=[f"p_{x}" for x in schema.labels])

@@ -1,19 +1,19 @@
 """`omniga train`."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from omniga_weka import TableClassifier, load
 from omniga_weka.cli.inputs import read_training, say_summary
-from omniga_weka.cli.methods import build, watched
-from omniga_weka.cli.options import Reading, Roles, Search
+from omniga_weka.cli.methods import build
+from omniga_weka.cli.options import MethodOptions, Reading, Roles
 from omniga_weka.cli.outputs import check_outputs
 from omniga_weka.cli.terminal import progress_bar, say, say_json
-from omniga_weka.data.errors import InputError
-from omniga_weka.estimators.base import TableClassifier
-from omniga_weka.estimators.storage import load
-from omniga_weka.files.atomic import atomic_write
-from omniga_weka.files.output import write_table
+from omniga_weka.core.atomic import atomic_write
+from omniga_weka.core.errors import InputError
+from omniga_weka.io.output import write_table
 
 _LEAST_SEARCH_SECONDS = 2.0
 _PICTURES = (".png", ".svg", ".pdf")
@@ -24,7 +24,7 @@ def run(
     data: Path,
     output: Path,
     roles: Roles,
-    search: Search,
+    search: MethodOptions,
     stop_like: Path | None,
     archive: Path | None,
     heat_map: Path | None,
@@ -32,16 +32,18 @@ def run(
     as_json: bool,
     started: float,
 ) -> None:
-    if (archive or heat_map) and search.method != "ccea":
-        raise InputError("--archive and --heat-map apply only to --method ccea")
+    estimator = build(search)
+    if (archive or heat_map) and not hasattr(type(estimator), "archive_"):
+        raise InputError(f"--archive and --heat-map do not apply to --method {search.method}")
     if heat_map and heat_map.suffix.lower() not in _PICTURES:
         raise InputError(f"--heat-map {heat_map} must end in one of {', '.join(_PICTURES)}")
     if output.suffix.lower() in _DATA_SUFFIXES:
         raise InputError(f"-o {output} is named like a data file; name the model *.omniga")
     check_outputs([output, archive, heat_map], [data, search.settings])
-    estimator = build(search)
     if stop_like:
-        estimator.set_params(stop_at=_stopping_point(stop_like, search))
+        estimator.set_params(stop_at=_stopping_point(stop_like, estimator))
+    if "positive" in estimator.get_params(deep=False):  # The model file records it.
+        estimator.set_params(positive=roles.positive)
     training, summary = read_training(data, reading, roles)
     if not as_json:
         say_summary(summary)
@@ -51,11 +53,12 @@ def run(
         left = round(limit - (time.monotonic() - started), 1)
         estimator.set_params(time_limit=max(left, min(limit, _LEAST_SEARCH_SECONDS)))
     with progress_bar("Training") as progress:
-        watched(estimator, progress).set_params(positive=roles.positive)._fit_training(training)
+        estimator.watched(progress).fit(training)
+    fitted = estimator.fitted_
     if limit:
-        estimator.set_params(time_limit=limit)
+        fitted = replace(fitted, parameters=fitted.parameters | {"time_limit": limit})
     seconds = time.monotonic() - started
-    estimator.save(output)
+    fitted.save(output)
     if archive:
         write_table(estimator.archive_, archive)
     if heat_map:
@@ -76,12 +79,14 @@ def run(
     say("To learn how well it predicts, run `omniga evaluate` on new rows, or `omniga compare`.")
 
 
-def _stopping_point(model: Path, search: Search) -> Any:
-    if search.method != "omniga":
-        raise InputError(f"--stop-like does not apply to --method {search.method}")
+def _stopping_point(model: Path, estimator: TableClassifier) -> Any:
+    if "stop_at" not in estimator.get_params(deep=False):
+        raise InputError(f"--stop-like does not apply to --method {estimator.method}")
     earlier = load(model)
-    if earlier._method != "omniga":
-        raise InputError(f"--stop-like needs a model of --method omniga, which {model} is not")
+    if earlier.method != estimator.method:
+        raise InputError(
+            f"--stop-like needs a model of --method {estimator.method}, unlike {model}"
+        )
     return earlier.search_["stopped_at"]
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from cachetools import LRUCache
 
-from omniga_weka.data.errors import ResourceError
+from omniga_weka.core.errors import ResourceError
 from omniga_weka.engine.tasks import NodeFit
 from omniga_weka.weka.storage import Snapshot
 

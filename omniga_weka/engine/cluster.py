@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from omniga_weka.data.errors import InputError, OmniGAError, ResourceError
+from omniga_weka.core.errors import InputError, OmniGAError, ResourceError
 from omniga_weka.engine import pool
 from omniga_weka.engine.versions import versions
 

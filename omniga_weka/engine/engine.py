@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from omniga_weka.data.table import Floats
+from omniga_weka.core.table import Floats
 from omniga_weka.engine.cache import NodeCache
 from omniga_weka.engine.cluster import DaskWorkers
 from omniga_weka.engine.pool import Shared
-from omniga_weka.engine.tasks import NodeFit, NodeTask, Split, fit_node, rank_columns
+from omniga_weka.engine.tasks import NodeFit, NodeTask, Partition, fit_node, rank_columns
 from omniga_weka.engine.workers import LocalWorkers, Workers
 
 T = TypeVar("T")
@@ -58,14 +58,14 @@ class Engine:
             self._cache.close()
 
     async def fit(
-        self, split: Shared[Split], task: NodeTask, keep_model: bool, priority: int = 0
+        self, split: Shared[Partition], task: NodeTask, keep_model: bool, priority: int = 0
     ) -> tuple[str, NodeFit]:
         """The node's key, which names its model, and its fit."""
         self.work.nodes_asked += 1
         key = task.key(split.key)
         return key, await self._once(key, keep_model, priority, fit_node, split, task, keep_model)
 
-    async def gain_ratios(self, split: Shared[Split]) -> Floats:
+    async def gain_ratios(self, split: Shared[Partition]) -> Floats:
         return (await self._once(f"ranks-{split.key}", False, 0, rank_columns, split)).scores[:, 0]
 
     def run(self, work: Coroutine[Any, Any, T], seconds: float | None = None) -> T:

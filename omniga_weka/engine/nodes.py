@@ -5,18 +5,19 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from omniga_weka.data.table import Floats, Schema
-from omniga_weka.engine.pool import Shared
+from omniga_weka.core.model import Blobs
+from omniga_weka.core.table import Floats, Schema
+from omniga_weka.engine.pool import Shared, call
 from omniga_weka.weka import learning, storage
 
 header = lru_cache(maxsize=32)(learning.header_of)
 
 
-class StoredNodes:
+class StoredNodes(Blobs):
     """Serialised models by name. A worker restores each once, when it first needs it."""
 
     def __init__(self, blobs: Mapping[str, bytes]) -> None:
-        self.blobs = dict(blobs)
+        super().__init__(blobs)
         digest = hashlib.sha256()
         for name, blob in sorted(self.blobs.items()):
             digest.update(f"{name}:{len(blob)}:".encode())
@@ -38,3 +39,9 @@ class StoredNodes:
         if name not in self._live:
             self._live[name] = storage.restore(self.blobs[name])
         return self._live[name]
+
+
+def check_blobs(blobs: Mapping[str, bytes]) -> None:
+    """Raise WekaError unless each is a whole Weka classifier within the class allow-list."""
+    if blobs:
+        call(StoredNodes.restore_all, StoredNodes(blobs).share())

@@ -19,7 +19,7 @@ from typing import Any, Generic, TypeVar
 
 from cachetools import LRUCache
 
-from omniga_weka.data.errors import HeapError, ResourceError
+from omniga_weka.core.errors import HeapError, ResourceError
 from omniga_weka.engine.worker import Held
 from omniga_weka.weka.jvm import HEAP_PERCENT_VARIABLE
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from omniga_weka.data.errors import WekaError
-from omniga_weka.data.table import Column, Floats, Ints, Schema, Table
+from omniga_weka.core.errors import WekaError
+from omniga_weka.core.table import Column, Floats, Ints, Schema, Table
 from omniga_weka.engine.nodes import header
 from omniga_weka.engine.pool import Shared
 from omniga_weka.engine.versions import versions
@@ -29,7 +29,7 @@ class WekaLearner:
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Partition:
     """The training rows, followed by the validation rows."""
 
     table: Table
@@ -43,7 +43,7 @@ class Split:
     def validation_rows(self) -> Ints:
         return np.arange(self.training_count, len(self.table))
 
-    def share(self) -> "Shared[Split]":
+    def share(self) -> "Shared[Partition]":
         """The key covers all that a node's result depends on, apart from its task."""
         table, schema = self.table, self.table.schema
         software = [versions()["omniga-weka"], versions()["weka"], PORTABLE_MATHS, _TASK_REVISION]
@@ -126,7 +126,7 @@ def widened(table: Table, inherited: Inherited | None) -> Table:
     return replace(table, schema=schema, values=values)
 
 
-def fit_node(split: Split, task: NodeTask, keep_model: bool) -> NodeFit:
+def fit_node(split: Partition, task: NodeTask, keep_model: bool) -> NodeFit:
     """Runs in a worker."""
     rows = np.concatenate([task.rows, split.validation_rows])
     scored = widened(split.table.take(rows), task.inherited)
@@ -148,6 +148,6 @@ def fit_node(split: Split, task: NodeTask, keep_model: bool) -> NodeFit:
     return NodeFit(scores, snapshot, weka_seconds=trained - started + time.perf_counter() - stored)
 
 
-def rank_columns(split: Split) -> NodeFit:
+def rank_columns(split: Partition) -> NodeFit:
     """Runs in a worker. The scores are the training rows' gain ratios, a row a column."""
     return NodeFit(learning.gain_ratios(split.table.take(split.training_rows))[:, np.newaxis])

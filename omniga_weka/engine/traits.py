@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from omniga_weka.data.notices import warn
-from omniga_weka.data.table import Floats
+from omniga_weka.core.notices import warn
+from omniga_weka.core.table import Floats
 from omniga_weka.engine.pool import call
 from omniga_weka.weka import probes
 

@@ -9,7 +9,7 @@ import traceback
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from omniga_weka.data.errors import HeapError, OmniGAError
+from omniga_weka.core.errors import HeapError, OmniGAError
 
 # Serialising a deep tree overflows an ordinary stack.
 _STACK_BYTES = 255 * 2**20

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from omniga_weka.data.errors import InputError
-from omniga_weka.data.limits import check_size
-from omniga_weka.data.table import Floats
+from omniga_weka.core.errors import InputError
+from omniga_weka.core.limits import check_size
+from omniga_weka.core.table import Floats
 from omniga_weka.weka.jvm import java, translated_errors
 
 # In the order of weka.core.Attribute's type constants.

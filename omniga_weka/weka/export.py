@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omniga_weka.data.table import Floats, Schema, Table
+from omniga_weka.core.table import Floats, Schema, Table
 from omniga_weka.weka import learning, storage
 from omniga_weka.weka.jvm import java, translated_errors
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from omniga_weka.data.errors import HeapError, ResourceError, WekaError
+from omniga_weka.core.errors import HeapError, ResourceError, WekaError
 
 JARS = Path(__file__).parent / "jars"
 HEAP_PERCENT_VARIABLE = "OMNIGA_WORKER_HEAP_PERCENT"

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from omniga_weka.data.errors import WekaError
-from omniga_weka.data.table import Floats, Schema, Table
+from omniga_weka.core.errors import WekaError
+from omniga_weka.core.table import Floats, Schema, Table
 from omniga_weka.weka.jvm import doubles, java, translated_errors
 from omniga_weka.weka.options import new_classifier
 

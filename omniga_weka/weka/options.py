@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from omniga_weka.data.errors import WekaError
+from omniga_weka.core.errors import WekaError
 from omniga_weka.weka.jvm import java, translated_errors
 
 # Weka accepts values beyond these, then stops pruning or gives every class zero probability.

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from omniga_weka.data.errors import WekaError
-from omniga_weka.data.table import Bools, Column, Floats, Schema, Table
+from omniga_weka.core.errors import WekaError
+from omniga_weka.core.table import Bools, Column, Floats, Schema, Table
 from omniga_weka.weka import learning, storage
 from omniga_weka.weka.family import children, family
 from omniga_weka.weka.jvm import java, translated_errors

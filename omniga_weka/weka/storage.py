@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from omniga_weka.data.errors import WekaError
-from omniga_weka.data.table import Floats
+from omniga_weka.core.errors import WekaError
+from omniga_weka.core.table import Floats
 from omniga_weka.weka.jvm import java, translated_errors
 from omniga_weka.weka.learning import score
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from omniga_weka.data.table import Schema
+from omniga_weka.core.table import Schema
 from omniga_weka.weka import storage
 from omniga_weka.weka.family import family, field_of
 from omniga_weka.weka.jvm import java, translated_errors

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from reproduce.markdown import markdown_table
 from reproduce.nldt.methods import METHODS
 
 _CAVEAT = """\
@@ -34,7 +35,7 @@ def summarise(runs: pd.DataFrame) -> str:
             for name, cell in trees.groupby("dataset", sort=False)
         ]
         header = ["Set", "Median rules", "Rules", "Exponents a rule"]
-        sections += ["## NLDT's rules", _table(header, rows)]
+        sections += ["## NLDT's rules", markdown_table(header, rows)]
     return "\n\n".join(sections) + "\n"
 
 
@@ -52,10 +53,4 @@ def _by_method(runs: pd.DataFrame, show: Callable[[pd.DataFrame], str]) -> str:
     for name, results in runs.groupby("dataset", sort=False):
         cells = (results[results.method == method] for method in METHODS)
         rows.append([str(name), *(show(cell) if len(cell) else "not run" for cell in cells)])
-    return _table(["Set", *METHODS], rows)
-
-
-def _table(header: list[str], rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = [header, ["-" * width for width in widths], *rows]
-    return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+    return markdown_table(["Set", *METHODS], rows)

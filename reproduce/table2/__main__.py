@@ -63,7 +63,7 @@ def _extras(_: click.Context, __: click.Parameter, text: str | None) -> list[str
 @click.option("--jobs", type=int, default=-1, metavar="N", help="Workers. Default: one a core.")
 @click.option("--out", type=_FOLDER, help="Write CSV, Markdown, Figure 2, seeds and versions.")
 @click.option("--cache", type=_FOLDER, help="Keep trained nodes and downloads here.")
-@click.option("--no-reuse", is_flag=True, help="Train every node of every string afresh.")
+@click.option("--no-reuse", is_flag=True, help="Train every node of every tree afresh.")
 @click.option(
     "--check",
     type=click.Path(dir_okay=False, path_type=Path),

@@ -34,7 +34,7 @@ MEASURES = {
 
 @dataclass(frozen=True)
 class Setup:
-    """`cache` keeps nodes between fits. Without `reuse`, every string is trained afresh."""
+    """`cache` keeps nodes between fits. Without `reuse`, every tree is trained afresh."""
 
     settings: Path | None
     cache: Path | None

@@ -6,9 +6,10 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from reproduce.markdown import markdown_table
 from reproduce.table2.experiment import MEASURES, Record, column, error_reduction_pct
 from reproduce.table2.paper import BASELINES, MODELS, SCHEMES
-from reproduce.table2.summary import Summary, markdown_table, percent, reduction_text
+from reproduce.table2.summary import Summary, percent, reduction_text
 
 Row: TypeAlias = dict[str, str]
 

@@ -1,10 +1,10 @@
 """A dataset's row of Table 2, over all its splits, and that row as text."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, mode
 
+from reproduce.markdown import escaped, markdown_table
 from reproduce.table2.datasets import STAND_IN, SUPPLIED
 from reproduce.table2.experiment import Record, best_baselines, column, error_reduction_pct
 from reproduce.table2.paper import ENTRIES, MODELS, Entry
@@ -106,23 +106,6 @@ def markdown(
             cells = done.get(key, [*blank, "", paper, "", "", ""])
             rows.append([f"{entry.title} ({cells[0]})", *cells[1:]])
     reasons = [f"{ENTRIES[key].name} is {reason}." for key, reason in absent.items()]
-    notes = [f"- {_escaped(note)}" for note in (*footnotes(summaries), *reasons, versions)]
+    notes = [f"- {escaped(note)}" for note in (*footnotes(summaries), *reasons, versions)]
     table = markdown_table(_HEADINGS, rows)
     return "\n".join(["# Table 2", "", f"{heading} Test F1 in percent.", "", table, "", *notes, ""])
-
-
-def markdown_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """Padded, to be read in a terminal too. A column that holds figures is set to the right."""
-    columns = []
-    for heading, *cells in zip(headings, *rows, strict=True):
-        right = any(re.match(r"-?\d", cell) for cell in cells)
-        heading, *cells = map(_escaped, [heading, *cells])
-        width = max(map(len, [heading, "---", *cells]))
-        rule = ":".rjust(width, "-") if right else "-" * width
-        pad = str.rjust if right else str.ljust
-        columns.append([pad(cell, width) for cell in (heading, rule, *cells)])
-    return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&]|^\+", r"\\\g<0>", text)

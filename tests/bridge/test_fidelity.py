@@ -9,7 +9,7 @@ import pytest
 from omniga_weka import WekaClassifier, read_table
 from omniga_weka.engine.nodes import StoredNodes
 from omniga_weka.engine.pool import call
-from omniga_weka.engine.tasks import NodeTask, Split, WekaLearner, fit_node
+from omniga_weka.engine.tasks import NodeTask, Partition, WekaLearner, fit_node
 from omniga_weka.weka.jvm import PORTABLE_MATHS, weka_jar
 from omniga_weka.weka.learning import gain_ratios
 
@@ -35,7 +35,7 @@ def node_scores(table, classname, options, smote_percent=0.0):
     task = NodeTask(
         WekaLearner(classname, tuple(options.split())), np.arange(len(table)), smote_percent
     )
-    return call(fit_node, Split(table, len(table)), task, False).scores
+    return call(fit_node, Partition(table, len(table)), task, False).scores
 
 
 @pytest.fixture(scope="module")

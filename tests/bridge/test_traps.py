@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from omniga_weka import WekaError
-from omniga_weka.data.table import Column, Schema, Table
-from omniga_weka.engine.single import WekaModel
+from omniga_weka.core.table import Column, Schema, Table
+from omniga_weka.methods.weka.model import WekaModel
 
 MLP = "weka.classifiers.functions.MultilayerPerceptron"
 J48 = "weka.classifiers.trees.J48"

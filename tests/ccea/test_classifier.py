@@ -10,7 +10,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from omniga_weka import CCEAClassifier, InputError, load
-from omniga_weka.estimators import ccea
+from omniga_weka.methods.ccea import estimator as ccea
 
 
 def quick(**settings):

@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
-from omniga_weka.ccea import index as index_module
-from omniga_weka.ccea.clauses import Clauses
-from omniga_weka.ccea.counting import Counts, Tally, pack, unpack
-from omniga_weka.ccea.disjunctions import Disjunctions
-from omniga_weka.ccea.index import Index, cut_between, feature_of
-from omniga_weka.ccea.layers import NO_GENE, Budget, evolve, orders, tidy
-from omniga_weka.ccea.rules import Clause
-from omniga_weka.data.table import Column, Schema, Table
+from omniga_weka.core.table import Column, Schema, Table
+from omniga_weka.methods.ccea import index as index_module
+from omniga_weka.methods.ccea.clauses import Clauses
+from omniga_weka.methods.ccea.counting import Counts, Tally, pack, unpack
+from omniga_weka.methods.ccea.disjunctions import Disjunctions
+from omniga_weka.methods.ccea.index import Index, cut_between, feature_of
+from omniga_weka.methods.ccea.layers import NO_GENE, Budget, evolve, orders, tidy
+from omniga_weka.methods.ccea.rules import Clause
 
 quick = settings(max_examples=30, deadline=None, derandomize=True)
 NOBODY = np.empty((0, 4), dtype=np.int64)

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from omniga_weka import CCEAClassifier, InputError
-from omniga_weka.ccea.significance import PermutationTest, shuffled_classes
-from omniga_weka.data.table import Schema, Table
+from omniga_weka.core.table import Schema, Table
+from omniga_weka.methods.ccea.significance import PermutationTest, shuffled_classes
 
 
 def searched(X, y, seed=0, n_jobs=None, **rows):

@@ -48,7 +48,7 @@ def test_data_that_cannot_train(omniga, text, message):
         (f"{TRAIN} --positive dead", "'dead'"),
         (f"{TRAIN} --metric speed", "--metric"),
         (f"{TRAIN} --jobs 0", "--jobs"),
-        (f"{TRAIN} --archive clauses.csv", "--method ccea"),
+        (f"{TRAIN} --archive clauses.csv", "do not apply to --method omniga"),
         (f"{TRAIN} --method nldt --protocol paper", "--protocol does not apply"),
         (f"{TRAIN} --method nldt --settings cohort.csv", "--settings cohort.csv"),
         (f"{WEKA} --classifier weka.classifiers.trees.J49", "J49"),

@@ -14,8 +14,6 @@ import pytest
 from sklearn.datasets import load_iris
 
 from omniga_weka import load, read_data, read_table
-from omniga_weka.cli.options import METRIC_NAMES
-from omniga_weka.data.metrics import METRICS
 
 QUICK = {
     "omniga": "--population 2 --generations 0 --jobs 1",
@@ -38,10 +36,6 @@ def ctrl_c_at_step_5(title):
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
     return nullcontext(progress)
-
-
-def test_the_metric_option_offers_every_metric():
-    assert tuple(METRIC_NAMES) == METRICS
 
 
 def test_train_says_what_it_read_and_claims_no_score(omniga, cohort):

@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 from omniga_weka import ResourceError
 from omniga_weka.engine import tasks
 from omniga_weka.engine.cache import DiskCache
-from omniga_weka.engine.tasks import Inherited, NodeFit, NodeTask, Split, WekaLearner
+from omniga_weka.engine.tasks import Inherited, NodeFit, NodeTask, Partition, WekaLearner
 from omniga_weka.weka.storage import Snapshot
 
 FIT = NodeFit(np.ones((1000, 2)))
@@ -83,7 +83,7 @@ def test_whatever_can_change_a_result_changes_the_key(noisy_table, monkeypatch):
     task = NodeTask(WekaLearner("weka.classifiers.trees.J48", ("-M", "2")), rows)
 
     def key(table=table, count=100, task=task):
-        return task.key(Split(table, count).share().key)
+        return task.key(Partition(table, count).share().key)
 
     keys = [
         key(),

@@ -52,7 +52,8 @@ def unbroken(data, parameters):
 
 
 def assert_same(model, other, X):
-    assert model.model_.to_data().manifest == other.model_.to_data().manifest
+    first, second = (json.dumps(each.fitted_.manifest()["model"]) for each in (model, other))
+    assert first == second
     assert np.array_equal(model.predict_proba(X), other.predict_proba(X))
 
 

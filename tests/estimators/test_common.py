@@ -48,7 +48,7 @@ def test_scikit_learns_checks(estimator):
                 failures[name] = error
     if THRESHOLD in failures:
         assert "argmax(y_prob" in "".join(traceback.format_exception(failures[THRESHOLD]))
-    expected = EXCEPTIONS.get(estimator._method, ())
+    expected = EXCEPTIONS.get(estimator.method, ())
     assert {name: error for name, error in failures.items() if name not in expected} == {}
 
 

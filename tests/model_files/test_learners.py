@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from omniga_weka import WekaClassifier, load
-from omniga_weka.omniga.settings import PROTOCOLS, load_settings
+from omniga_weka.methods.omniga.settings import PROTOCOLS, load_settings
 
 LEARNERS = {
     f"{protocol}-{learner.name}-{bits}": learner.decode(bits, stop_early=True, feature_count=3)

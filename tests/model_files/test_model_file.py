@@ -6,7 +6,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from omniga_weka import DataWarning, InputError, NLDTClassifier, WekaClassifier, WekaError, load
-from omniga_weka.files import model_file
+from omniga_weka.core import model_file
 
 X, Y = load_iris(return_X_y=True)
 

@@ -15,9 +15,9 @@ from hypothesis.extra.numpy import arrays
 from sklearn.datasets import load_iris
 
 from omniga_weka import InputError, NLDTClassifier
-from omniga_weka.data.model import ModelData
-from omniga_weka.estimators import nldt
-from omniga_weka.nldt.model import NLDTModel
+from omniga_weka.core.records import from_plain, to_plain
+from omniga_weka.methods.nldt import estimator as nldt
+from omniga_weka.methods.nldt.model import NLDTModel
 from reproduce.nldt.generators import curve_set, pareto_set
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -77,7 +77,7 @@ def test_categories_missing_values_and_three_classes_are_learnt(clinic_tree):
 
 @pytest.mark.parametrize("spread", [1, 10])
 def test_the_printed_tree_gives_the_models_predictions(clinic_tree, spread):
-    text = clinic_tree.model_.describe()
+    text = str(clinic_tree)
     for part in ("abs(", "z['dose (mg)']", "'ward' is 'west'", "'body mass' is missing"):
         assert part in text
     X, _ = clinic(150, seed=2, spread=spread)
@@ -90,7 +90,7 @@ def test_the_printed_tree_gives_the_models_predictions(clinic_tree, spread):
 def test_printed_power_laws_give_the_models_predictions():
     X, y = load_iris(return_X_y=True, as_frame=True)
     tree = NLDTClassifier(impurity=0, parsimony=0).fit(X, y)
-    text = tree.model_.describe()
+    text = str(tree)
     assert "^-" in text
     X = X * np.random.default_rng(0).uniform(0.7, 1.3, X.shape)
     printed = [int(follow_printed_tree(text, row)) for row in X.to_dict("records")]
@@ -163,7 +163,7 @@ def test_extreme_values_give_probabilities_and_no_warning(values):
     train[0] = 1
     tree = NLDTClassifier(population=4, generations=2, max_depth=2).fit(train, np.arange(16) % 2)
     np.testing.assert_allclose(tree.predict_proba(test).sum(axis=1), 1)
-    json.dumps(tree.model_.to_data().manifest, allow_nan=False)
+    json.dumps(tree.fitted_.manifest()["model"], allow_nan=False)
 
 
 def test_progress_rises_to_its_total():
@@ -193,16 +193,15 @@ def test_a_bad_setting_is_named(setting):
 
 def test_the_model_survives_json(clinic_tree):
     model = clinic_tree.model_
-    manifest = json.loads(json.dumps(model.to_data().manifest))
-    assert NLDTModel.from_data(model.schema, ModelData(manifest)) == model
+    assert from_plain(json.loads(json.dumps(to_plain(model))), NLDTModel) == model
 
 
 @pytest.mark.parametrize("terms", [[[[99, 1]]], [[[0, 10**9]]], []])
 def test_an_impossible_rule_is_refused(clinic_tree, terms):
-    data = clinic_tree.model_.to_data()
-    data.manifest["tree"] |= {"terms": terms, "weights": [1]}
+    plain = to_plain(clinic_tree.model_)
+    plain["root"]["rule"] |= {"terms": terms, "weights": [1]}
     with pytest.raises(ValueError, match="impossible"):
-        NLDTModel.from_data(clinic_tree.schema_, data)
+        from_plain(plain, NLDTModel)
 
 
 def test_the_command_line_trains_on_csv_without_java(tmp_path):

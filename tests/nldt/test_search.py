@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from omniga_weka.nldt.basis import snap, whiten
-from omniga_weka.nldt.finish import finish_rule
-from omniga_weka.nldt.genome import Genome, cross, make_new, mutate, to_entries, to_genome
-from omniga_weka.nldt.lower import fit_weights
-from omniga_weka.nldt.pruning import prune
-from omniga_weka.nldt.rows import Rows, gini
-from omniga_weka.nldt.rule import Rule
-from omniga_weka.nldt.tree import Leaf, Split, rules_of
+from omniga_weka.methods.nldt.basis import snap, whiten
+from omniga_weka.methods.nldt.finish import finish_rule
+from omniga_weka.methods.nldt.genome import Genome, cross, make_new, mutate, to_entries, to_genome
+from omniga_weka.methods.nldt.lower import fit_weights
+from omniga_weka.methods.nldt.pruning import prune
+from omniga_weka.methods.nldt.rows import NodeRows, gini
+from omniga_weka.methods.nldt.rule import Rule
+from omniga_weka.methods.nldt.tree import Leaf, Split, rules_of
 
 WIDTH = 4
 generators = st.integers(0, 2**32).map(np.random.default_rng)
@@ -23,7 +23,7 @@ genomes = st.builds(to_genome, entries, st.booleans())
 
 def random_rows(rng, count=60):
     classes = np.arange(count) % 3
-    return Rows(rng.uniform(1, 2, (WIDTH, count)), classes, rng.uniform(0.5, 2, count), 3, 5)
+    return NodeRows(rng.uniform(1, 2, (WIDTH, count)), classes, rng.uniform(0.5, 2, count), 3, 5)
 
 
 def impurity(rows, left):
@@ -72,7 +72,7 @@ def test_the_lower_level_finds_a_thin_band():
     rng = np.random.default_rng(0)
     scaled = rng.uniform(1, 2, (2, 500))
     inside = np.abs(scaled[0] - 0.5 * scaled[1] - 0.75) < 0.1
-    rows = Rows(scaled, inside.astype(int), np.ones(500), 2, 5)
+    rows = NodeRows(scaled, inside.astype(int), np.ones(500), 2, 5)
     terms = (((0, 1),), ((1, 1),))
     plane, band = fit_weights([Genome(terms, False), Genome(terms, True)], rows, rng)
     assert band.impurity < 0.05 < plane.impurity
@@ -91,7 +91,7 @@ def test_the_final_threshold_is_the_best_allowed(rng):
 def test_the_modulus_stays_only_if_both_edges_are_needed(upper_edge, centre):
     position = np.linspace(1.005, 1.995, 100)
     inside = (position > 1.4) & (position < upper_edge)
-    rows = Rows(position[None], inside.astype(int), np.ones(100), 2, 5)
+    rows = NodeRows(position[None], inside.astype(int), np.ones(100), 2, 5)
     band = Rule((((0, 1),),), (1.0,), (1.4 + upper_edge) / 2, 0)
     assert finish_rule(band, rows).centre == centre
 
@@ -111,7 +111,7 @@ def test_a_sample_keeps_each_class_weight(rng):
 def test_pruning_drops_a_split_that_gains_little(strays, tolerance, parsimony, rules):
     position = np.arange(1000.0)
     classes = ((position >= 500) & (position < 1000 - strays)).astype(int)
-    rows = Rows(position[None], classes, np.ones(1000), 2, 5)
+    rows = NodeRows(position[None], classes, np.ones(1000), 2, 5)
     lower = Split(at_most(999.5 - strays), Leaf((0, 500 - strays)), Leaf((strays, 0)))
     pruned = prune(Split(at_most(499.5), Leaf((500, 0)), lower), rows, tolerance, parsimony)
     assert len(list(rules_of(pruned))) == rules

@@ -8,14 +8,14 @@ import pytest
 from sklearn.metrics import balanced_accuracy_score
 
 from omniga_weka import OmniGAClassifier, TunedWekaClassifier
-from omniga_weka.data.splits import holdout_rows
-from omniga_weka.data.table import Column, Schema, Table
+from omniga_weka.core.splits import holdout_rows
+from omniga_weka.core.table import Column, Schema, Table
+from omniga_weka.core.thresholds import tune_threshold, tuned_classes
 from omniga_weka.engine.tasks import WekaLearner
-from omniga_weka.omniga.preparation import Preparation
-from omniga_weka.omniga.problem import standard_error
-from omniga_weka.omniga.text import branch_tests
-from omniga_weka.omniga.thresholds import tune_threshold, tuned_classes
-from omniga_weka.omniga.tree import Cut, Node, signed_score
+from omniga_weka.methods.omniga.preparation import Preparation
+from omniga_weka.methods.omniga.problem import standard_error
+from omniga_weka.methods.omniga.tree import Cut, Node, signed_score
+from omniga_weka.methods.omniga.view import branch_tests
 
 SCHEMA = Schema((Column("x"),), "y", ("no", "yes"), 1)
 NODE = Node("", WekaLearner("", ()), 0, 0, None, 0, None, 0, None)

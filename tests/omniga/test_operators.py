@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.random import RandomState
 
-from omniga_weka.omniga.genome import PRUNED, Encoding, Gene
-from omniga_weka.omniga.operators import breed, cross, mutate, random_genome, spin_roulette
-from omniga_weka.omniga.settings import load_settings
+from omniga_weka.methods.omniga.genome import PRUNED, Encoding, Gene
+from omniga_weka.methods.omniga.operators import breed, cross, mutate, random_genome, spin_roulette
+from omniga_weka.methods.omniga.settings import load_settings
 
 LEARNERS = load_settings("paper", None, rows=100, problems=1).learners
 ENCODING = Encoding(LEARNERS, depth=5, feature_count=20)

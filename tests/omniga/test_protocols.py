@@ -14,8 +14,9 @@ from omniga_weka import (
     gain_ratios,
     load,
 )
-from omniga_weka.data.splits import holdout_rows
-from omniga_weka.omniga import paper
+from omniga_weka.core.records import to_plain
+from omniga_weka.core.splits import holdout_rows
+from omniga_weka.methods.omniga import paper
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +65,7 @@ def test_the_stored_model_repeats_its_validation_score(scheme, table, small_sear
         validation.classes, model.predict(validation.values)
     )
     assert facts["best_by_generation"] == sorted(facts["best_by_generation"])
-    for node in model.model_.ensembles[0].members[0].trees[0].walk():
+    for _, node in model.model_.ensembles[0].members[0].trees[0].walk():
         # Synthetic rows would show as children that outnumber their parent.
         assert sum(child.rows for child in node.children if child) <= node.rows
 
@@ -127,7 +128,7 @@ def test_preparation_never_sees_the_validation_rows(noisy_table, small_search):
     def preparation():
         tuned = TunedWekaClassifier("J48", settings=settings)
         tuned.fit(table.values, table.classes, groups=False)
-        return tuned.model_.preparation.to_data()
+        return to_plain(tuned.model_.preparation)
 
     before = preparation()
     table.values[validation] = 1000 * table.classes[validation, np.newaxis]

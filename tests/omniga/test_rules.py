@@ -8,16 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from omniga_weka.data.metrics import binary_score
-from omniga_weka.data.splits import cross_validation_rows, holdout_rows
-from omniga_weka.data.table import Column
-from omniga_weka.omniga.blending import calibrate, choose_members
-from omniga_weka.omniga.ensemble import vote
-from omniga_weka.omniga.growth import paper_min_rows, should_stop, smote_percent
-from omniga_weka.omniga.preparation import Preparation
-from omniga_weka.omniga.regimes import find_cut
-from omniga_weka.omniga.thresholds import tune_threshold
-from omniga_weka.omniga.tree import Outcome, on_positive_side
+from omniga_weka.core.calibration import calibrate
+from omniga_weka.core.scores import binary_score
+from omniga_weka.core.splits import cross_validation_rows, holdout_rows
+from omniga_weka.core.table import Column
+from omniga_weka.core.thresholds import tune_threshold
+from omniga_weka.methods.omniga.blending import choose_members
+from omniga_weka.methods.omniga.ensemble import vote
+from omniga_weka.methods.omniga.growth import paper_min_rows, should_stop, smote_percent
+from omniga_weka.methods.omniga.preparation import Preparation
+from omniga_weka.methods.omniga.regimes import find_cut
+from omniga_weka.methods.omniga.tree import Outcome, on_positive_side
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -9,13 +9,13 @@ from click.testing import CliRunner
 
 from omniga_weka import OmniGAClassifier
 from omniga_weka.cli import main
-from omniga_weka.omniga import paper
+from omniga_weka.methods.omniga import paper
 
 AWKWARD = ["<script>alert(1)</script>", "$x$ `touch hit` $(touch hit)", '../it\'s "é" {a,b} 葡']
 
 
 def only_learners(protocol, **kept):
-    defaults = tomllib.loads((files("omniga_weka.omniga") / "settings.toml").read_text())
+    defaults = tomllib.loads((files("omniga_weka.methods.omniga") / "settings.toml").read_text())
     return {name: {"enabled": False} for name in defaults[protocol]["learners"]} | kept
 
 

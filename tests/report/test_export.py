@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from omniga_weka import NLDTClassifier, TunedWekaClassifier, WekaClassifier, read_data
-from omniga_weka.data.features import encode, infer_column
-from omniga_weka.data.table import Schema
+from omniga_weka.core.coding.features import encode, infer_column
+from omniga_weka.core.table import Schema
 from omniga_weka.engine.nodes import StoredNodes
 from omniga_weka.engine.pool import call
 from omniga_weka.weka.jvm import PORTABLE_MATHS, weka_jar

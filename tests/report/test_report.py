@@ -19,12 +19,11 @@ from omniga_weka import (
     load,
     write_report,
 )
-from omniga_weka.data.model import Prediction
-from omniga_weka.data.table import Column, Schema, Table
-from omniga_weka.omniga.text import node_facts
-from omniga_weka.report.importance import permutation_importance
-from omniga_weka.report.performance import calibration_points, measure
-from omniga_weka.report.search import story_of
+from omniga_weka.assess.importance import permutation_importance
+from omniga_weka.assess.performance import calibration_points, measure
+from omniga_weka.core.model import Prediction
+from omniga_weka.core.table import Column, Schema, Table
+from omniga_weka.methods.omniga.view import node_facts
 
 
 class Page(HTMLParser):
@@ -115,7 +114,7 @@ def test_every_node_is_drawn(request, kind, tmp_path):
 
 
 def test_progress_under_cv_is_a_brier_score(blend):
-    story = story_of(blend.model_)
+    story = blend.model_.view().history
     assert story.measure == "Brier score"
     assert 0 < story.series[0].values[0] == -blend.search_["classes"][0]["best_by_generation"][0]
 
@@ -123,7 +122,7 @@ def test_progress_under_cv_is_a_brier_score(blend):
 def test_nldt_s_progress_ends_at_its_root_s_impurity(corner):
     X, y = corner
     model = NLDTClassifier(max_depth=1).fit(X, y)
-    (series,) = story_of(model.model_).series
+    (series,) = model.model_.view().history.series
     sides = pd.crosstab(model.predict(X), y)
     impurity = 1 - ((sides**2).sum(axis=1) / sides.sum(axis=1)).sum() / len(y)
     assert series.label == "a rule on 400 rows"
@@ -132,7 +131,7 @@ def test_nldt_s_progress_ends_at_its_root_s_impurity(corner):
 
 
 def test_ccea_s_progress_ends_at_its_best_clause(ccea):
-    clauses, disjunctions = story_of(ccea.model_).series
+    clauses, disjunctions = ccea.model_.view().history.series
     assert len(clauses.values) == len(disjunctions.values) == ccea.generations
     assert list(clauses.values) == sorted(clauses.values, reverse=True)
     assert clauses.values[-1] == pytest.approx(ccea.model_.rule_sets[0].archive[0].log10_p)
@@ -142,7 +141,7 @@ def test_ccea_s_progress_ends_at_its_best_clause(ccea):
 def test_progress_survives_saving_and_a_file_without_it_still_reports(request, kind, tmp_path):
     model = request.getfixturevalue(kind)
     model.save(tmp_path / "model")
-    assert story_of(load(tmp_path / "model").model_) == story_of(model.model_) is not None
+    assert load(tmp_path / "model").model_.view().history == model.model_.view().history is not None
     write_report(
         load(Path(__file__).parents[1] / f"model_files/format_1/{kind}.omniga"), tmp_path / "page"
     )
@@ -162,7 +161,7 @@ def test_a_notebook_shows_the_model(request, kind, names):
 def test_weighted_figures_equal_scikit_learns(nldt, rows, names):
     X, y = rows
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
-    (curves,) = measure(nldt, nldt._labelled(X, y, weights)).curves
+    (curves,) = measure(nldt.fitted_, nldt.fitted_.labelled(X, y, weights)).curves
     truth, chosen = y == names[1], nldt.predict(X) == names[1]
     scores = nldt.predict_proba(X)[:, list(nldt.classes_).index(names[1])]
     for ours, function, *arguments in [

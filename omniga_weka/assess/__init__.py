@@ -1,0 +1,1 @@
+"""How well any fitted model predicts."""

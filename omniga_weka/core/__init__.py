@@ -1,0 +1,1 @@
+"""Tables, metrics, splits, models and their files. It imports no other part of the package."""

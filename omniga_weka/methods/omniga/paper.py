@@ -1,0 +1,151 @@
+"""The paper's framework: eight OmniGA models over a grid, each with three predictions."""
+
+import asyncio
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from omniga_weka.core.splits import holdout_rows
+from omniga_weka.core.table import Table
+from omniga_weka.engine.pool import Shared
+from omniga_weka.engine.tasks import NodeTask, Partition, WekaLearner
+from omniga_weka.methods.omniga.ensemble import Ensemble, Member, stacked_features, vote
+from omniga_weka.methods.omniga.folds import prepare_folds
+from omniga_weka.methods.omniga.genome import Encoding, Plan
+from omniga_weka.methods.omniga.growth import Rules
+from omniga_weka.methods.omniga.operators import breed, random_genome
+from omniga_weka.methods.omniga.problem import Problem
+from omniga_weka.methods.omniga.protocol import Conclusion, FitContext, SearchProtocol
+from omniga_weka.methods.omniga.search import Search, StopPoint, merit
+from omniga_weka.methods.omniga.tree import Node
+
+SCHEMES = ("tree", "vote", "forest")
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """One of a search's three predictions."""
+
+    search: Search
+    scheme: str
+    plans: list[Plan]
+    score: float
+    forest: tuple[Shared[Partition], NodeTask] | None = None
+
+    def merit(self) -> tuple[float, int, int, int]:
+        """Ties go to fewer nodes, then the earlier scheme, then fewer add-ons."""
+        nodes = sum(plan.size for plan in self.plans)
+        addons = len(self.search.encoding.fixed_addons)
+        return self.score, -nodes, -SCHEMES.index(self.scheme), -addons
+
+
+class PaperProtocol(SearchProtocol):
+    def __init__(self, context: FitContext, table: Table) -> None:
+        super().__init__(context, table)
+        self._chances: dict[Search, tuple[float, float]] = {}
+        self._stacked: dict[Search, list[_Candidate]] = {}
+
+    async def prepare(self) -> None:
+        context, settings = self.context, self.context.settings
+        validation = holdout_rows(self.table, context.seed)
+        folds = await prepare_folds(
+            context.engine, self.table, [validation], settings, robust=False
+        )
+        self.problem = Problem(context.engine, folds, Rules(), context.metric, context.time_limited)
+        shape = (settings.learners, settings.depth, len(folds[0].preparation.columns))
+        random = context.random("first generation")
+        first = [random_genome(Encoding(*shape), random) for _ in range(settings.population)]
+        grid = list(itertools.product(settings.crossover, settings.mutation))
+        for switches in itertools.product([False, True], repeat=len(settings.addons)):
+            encoding = Encoding(*shape, tuple(itertools.compress(settings.addons, switches)))
+            for point, chances in enumerate(grid):
+                random = context.random("breeding", point)
+                breeder = partial(breed, encoding=encoding, chances=chances, random=random)
+                search = Search(
+                    self.problem, encoding, first, breeder, settings.generations, context.on_trial
+                )
+                self.searches.append(search)
+                self._chances[search] = chances
+
+    async def conclude(self) -> Conclusion:
+        return await self._best_of(self._all_candidates())
+
+    async def finalists(self) -> dict[str, Conclusion]:
+        """The best model of each combination of add-ons, and of each scheme."""
+        groups = defaultdict(list)
+        for candidate in self._all_candidates():
+            groups["+".join(candidate.search.encoding.fixed_addons) or "none"].append(candidate)
+            groups[candidate.scheme].append(candidate)
+        conclusions = await asyncio.gather(*map(self._best_of, groups.values()))
+        return dict(zip(groups, conclusions, strict=True))
+
+    def _all_candidates(self) -> list[_Candidate]:
+        return [each for search in self.searches for each in self._candidates(search)]
+
+    async def _best_of(self, candidates: Sequence[_Candidate]) -> Conclusion:
+        best = max(candidates, key=_Candidate.merit)
+        trees = await asyncio.gather(*map(self.problem.final_trees, best.plans))
+        forest = await self._final_forest(*best.forest) if best.forest else None
+        preparations = (self.problem.folds[0].preparation,)
+        crossover, mutation = self._chances[best.search]
+        return Ensemble(best.scheme, preparations, tuple(map(Member, trees)), forest), {
+            "addons": list(best.search.encoding.fixed_addons),
+            "scheme": best.scheme,
+            "crossover": crossover,
+            "mutation": mutation,
+            "validation_score": best.score,
+            "best_by_generation": best.search.best_by_generation,
+        }
+
+    async def _run_search(self, search: Search, stop_at: StopPoint | None) -> None:
+        await search.run(stop_at)
+        if stop_at is None:
+            self._stacked[search] = await self._stack(search) if search.population else []
+
+    def _is_done(self, search: Search) -> bool:
+        return search in self._stacked
+
+    def _candidates(self, search: Search) -> list[_Candidate]:
+        trials = search.population
+        if not trials:
+            return []
+        fittest = trials.pop(trials.index(max(trials, key=merit)))
+        candidates = [_Candidate(search, "tree", [fittest.plan], fittest.fitness)]
+        random = self.context.random("voting", self.searches.index(search))
+        for count in range(2, len(trials)):
+            voters = [fittest, *(trials[i] for i in random.permutation(len(trials))[:count])]
+            score = self.problem.score(*vote([each.outcome for each in voters if each.outcome]))
+            candidates.append(_Candidate(search, "vote", [each.plan for each in voters], score))
+        return candidates + self._stacked.get(search, [])
+
+    async def _stack(self, search: Search) -> list[_Candidate]:
+        """A forest of each size, trained on what the last generation says of the training rows."""
+        plans = [trial.plan for trial in search.population]
+        fold = self.problem.folds[0]
+        table, count = fold.split.table, fold.split.training_count
+        growth = self.problem.growth(fold)
+        roots = await asyncio.gather(*map(growth.grow, plans))
+        outcomes = [growth.outcome(root, np.arange(len(table))) for root in roots]
+        features = Table(*stacked_features(table.schema, outcomes), table.classes, table.weights)
+        shared = Partition(features, count).share()
+
+        async def candidate(size: int) -> _Candidate:
+            learner = WekaLearner("weka.classifiers.trees.RandomForest", ("-I", str(size)))
+            task = NodeTask(learner, fold.split.training_rows)
+            _, fit = await self.context.engine.fit(shared, task, self.problem.keep_models)
+            probability = fit.scores[count:, table.schema.positive]
+            score = self.problem.score(probability, probability >= 0.5)
+            return _Candidate(search, "forest", plans, score, (shared, task))
+
+        return await asyncio.gather(*map(candidate, sorted(self.context.settings.forest_sizes)))
+
+    async def _final_forest(self, shared: Shared[Partition], task: NodeTask) -> Node:
+        name, fit = await self.context.engine.fit(shared, task, keep_model=True)
+        assert fit.snapshot
+        self.problem.snapshots[name] = fit.snapshot
+        positives = int(shared.value.table.is_positive[task.rows].sum())
+        return Node(name, task.learner, len(task.rows), positives, None, 0.0, None, 0.0, None)

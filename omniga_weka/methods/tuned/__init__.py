@@ -1,0 +1,1 @@
+"""The paper's baselines: one Weka learner, grid-searched on OmniGA's own validation rows."""

@@ -1,0 +1,1 @@
+"""One Weka classifier, as plain Weka trains it."""

@@ -1,0 +1,32 @@
+"""The one place where values become HTML, and so where users' text is escaped."""
+
+import math
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+def _figure(value: float) -> str:
+    return "n/a" if math.isnan(value) else f"{value:z.3f}"
+
+
+def _count(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").removesuffix(".")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("omniga_weka.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"figure": _figure, "amount": _count}
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)

@@ -1,0 +1,51 @@
+"""A View as plain text."""
+
+from collections.abc import Iterator
+
+from omniga_weka.core.view import Box, Rule, Section, View
+
+
+def as_text(view: View) -> str:
+    return "\n".join(line for section in view.sections for line in _section(section)).strip()
+
+
+def _section(section: Section) -> Iterator[str]:
+    if section.title:
+        yield f"\n== {section.title} =="
+    yield from section.summary
+    for drawing in section.drawings:
+        yield f"\n{drawing.title}" if drawing.title else ""
+        root = drawing.root
+        yield from [_node(root), *_branches(root)] if root.kind == "node" else _formulas(root)
+    for place, rule in enumerate(section.rules):
+        yield f"{'OR' if place else 'IF'} {rule.clause}  [{_figures(rule)}]"
+    if section.rules:
+        yield f"THEN {section.outcome}"
+    yield from section.notes
+    if section.listing:
+        yield f"\n{section.listing}"
+
+
+def _node(box: Box) -> str:
+    return " ".join(filter(None, [box.title, box.options, box.facts and f"({box.facts})"]))
+
+
+def _branches(box: Box) -> Iterator[str]:
+    for side, (test, child) in enumerate(box.branches):
+        stem, indent = ("|- ", "|  ") if side == 0 else ("`- ", "   ")
+        yield f"{stem}{test}: {_node(child)}"
+        yield from (indent + line for line in _branches(child))
+
+
+def _formulas(box: Box) -> Iterator[str]:
+    if not box.branches:
+        yield f"predict {box.title!r}  ({box.facts})"
+    for opening, (_, child) in zip((f"if {box.title}:", "else:"), box.branches, strict=False):
+        yield opening
+        yield from ("    " + line for line in _formulas(child))
+
+
+def _figures(rule: Rule) -> str:
+    verdict = {None: "", True: ", significant", False: ", not significant"}[rule.significant]
+    shares = f"accuracy {rule.accuracy:.0%}, coverage {rule.coverage:.0%}"
+    return f"{shares}, log10 P {rule.log10_p:.1f}{verdict}"
