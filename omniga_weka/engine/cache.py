@@ -20,17 +20,18 @@ DISK_BYTES = 8 * 2**30
 
 def _pack(fit: NodeFit) -> bytes:
     holds_rows = fit.snapshot.holds_rows if fit.snapshot else None
-    head = json.dumps([fit.scores.shape, fit.refusal, holds_rows]).encode()
+    head = json.dumps([fit.scores.shape, fit.refusal, holds_rows, fit.inputs]).encode()
     blob = fit.snapshot.blob if fit.snapshot else b""
     return b"".join([head, b"\n", fit.scores.astype("<f8").tobytes(), blob])
 
 
 def _unpack(packed: bytes) -> NodeFit:
     head, _, body = packed.partition(b"\n")
-    (rows, labels), refusal, holds_rows = json.loads(head)
+    (rows, labels), refusal, holds_rows, *inputs = json.loads(head)
     end = 8 * rows * labels
     snapshot = None if holds_rows is None else Snapshot(body[end:], holds_rows)
-    return NodeFit(np.frombuffer(body[:end], "<f8").reshape(rows, labels), snapshot, refusal)
+    scores = np.frombuffer(body[:end], "<f8").reshape(rows, labels)
+    return NodeFit(scores, snapshot, refusal, *inputs)
 
 
 def _checksum(key: str, packed: bytes) -> int:

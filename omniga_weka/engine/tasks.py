@@ -96,16 +96,18 @@ class NodeTask:
 
 @dataclass(frozen=True, eq=False)
 class NodeFit:
-    """Class probabilities, or Weka's reason for refusing the node."""
+    """Class probabilities, or Weka's reason for refusing the node. `inputs` is JSON."""
 
     scores: Floats
     snapshot: storage.Snapshot | None = None
     refusal: str | None = None
+    inputs: str = ""
     weka_seconds: float = 0.0
 
     @property
     def size(self) -> int:
-        return 500 + self.scores.nbytes + (len(self.snapshot.blob) if self.snapshot else 0)
+        blob = self.snapshot.blob if self.snapshot else b""
+        return 500 + self.scores.nbytes + len(self.inputs) + len(blob)
 
 
 def sample_rows(classes: Ints, limit: int | None) -> Ints:
