@@ -1,4 +1,4 @@
-"""Builds the shim with Maven and puts it, with Weka, into the package."""
+"""Builds our jars with Maven and puts them, with Weka 3.6, into the package."""
 
 import shutil
 import subprocess
@@ -13,6 +13,9 @@ INSTALL_HINT = (
     "maven` anywhere."
 )
 
+# The workers' shim, then the classifier for Weka 3.8 and for Weka 3.6.
+_BUILDS = ([], ["--file", "classifier"], ["--file", "classifier", "-Pweka-3.6"])
+
 
 def build_jars(root: Path) -> None:
     maven = shutil.which("mvn")
@@ -20,7 +23,8 @@ def build_jars(root: Path) -> None:
         raise SystemExit(f"omniga-weka cannot be built: Maven (mvn) was not found. {INSTALL_HINT}")
     java = root / "java"
     shutil.rmtree(java / "target", ignore_errors=True)
-    if subprocess.run([maven, "--batch-mode", "--quiet", "package"], cwd=java).returncode:
+    runs = ([maven, "--batch-mode", "--quiet", *build, "package"] for build in _BUILDS)
+    if any(subprocess.run(run, cwd=java).returncode for run in runs):
         raise SystemExit(
             "omniga-weka cannot be built: Maven failed, as shown above. It needs a full JDK, and "
             f"the network on its first run. {INSTALL_HINT}"
