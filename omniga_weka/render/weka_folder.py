@@ -6,10 +6,10 @@ and JSON files.
 
 import json
 import os
-import shlex
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -28,20 +28,44 @@ from omniga_weka.io.output import write_table
 from omniga_weka.weka.export import plain_model, retrain
 from omniga_weka.weka.jvm import PORTABLE_MATHS, weka_jar
 
-_RUN = """#!/bin/sh
+_RUN = {
+    "run.sh": """#!/bin/sh
 # Scores an ARFF file that has the attributes of header.arff.
 set -eu
 : "${{1:?usage: sh run.sh ROWS.arff}}"
 case $1 in /*) rows=$1 ;; *) rows=$PWD/$1 ;; esac
 CDPATH= cd -- "$(dirname -- "$0")"
-{weka} -l node.model -T "$rows" -p 0 -distribution
-"""
-_RETRAIN = """#!/bin/sh
+{java} \\
+  '{classname}' -l node.model -T "$rows" -p 0 -distribution
+""",
+    "run.cmd": """@echo off
+rem Scores an ARFF file that has the attributes of header.arff.
+setlocal DisableDelayedExpansion
+if "%~1"=="" (echo usage: run.cmd ROWS.arff 1>&2 & exit /b 2)
+set "rows=%~f1"
+pushd "%~dp0" || exit /b 1
+{java} {classname} -l node.model -T "%rows%" -p 0 -distribution
+popd
+""",
+}
+# A learner's options are the user's text, so Java reads them from a file and no shell sees them.
+_RETRAIN = {
+    "retrain.sh": """#!/bin/sh
 # Trains this node again from train.arff, and saves it as retrained.model.
 set -eu
 CDPATH= cd -- "$(dirname -- "$0")"
-{weka} -t train.arff -d retrained.model {options}
-"""
+{java} @retrain.args
+""",
+    "retrain.cmd": """@echo off
+rem Trains this node again from train.arff, and saves it as retrained.model.
+setlocal DisableDelayedExpansion
+pushd "%~dp0" || exit /b 1
+{java} @retrain.args
+popd
+""",
+}
+_ARGUMENT_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n", "\r": r"\r"})
+_PREPARED = "prepared_"
 
 
 def no_rows(schema: Schema) -> Table:
@@ -80,7 +104,8 @@ def export_weka(
                 text = json.dumps(item.content, indent=2, ensure_ascii=False) + "\n"
                 _write(draft / item.path, text.encode())
             else:
-                _write_node(draft / item.folder, item)
+                node = item if item.table is table else _refusing_raw_rows(item)
+                _write_node(draft / item.folder, node)
                 count += 1
         _write(draft / weka_jar().name, weka_jar().read_bytes())
         _write(
@@ -89,15 +114,25 @@ def export_weka(
     return count
 
 
+def _refusing_raw_rows(node: WekaNode) -> WekaNode:
+    """Weka checks only a header, so under the user's names it would score unscaled rows wrongly.
+
+    Names have no say in what a learner learns, unlike labels and categories, which seed a forest.
+    """
+    schema = node.table.schema
+    columns = tuple(replace(column, name=_PREPARED + column.name) for column in schema.columns)
+    renamed = replace(schema, columns=columns, target=_PREPARED + schema.target)
+    return replace(node, table=replace(node.table, schema=renamed))
+
+
 def _write_node(home: Path, item: WekaNode) -> None:
     schema = item.table.schema
     plain = call(plain_model, item.blob, schema)
     jar = "../" * len(item.folder.parts) + weka_jar().name
-    java = " ".join(["java", *PORTABLE_MATHS, "-Dfile.encoding=UTF-8"])
-    weka = f"{java} \\\n  -cp {jar} {shlex.quote(plain.classname)} \\\n "
+    java = " ".join(["java", *PORTABLE_MATHS, "-Dfile.encoding=UTF-8", "-cp", jar])
     _write(home / "node.model", plain.content)
     _write(home / "header.arff", _arff(no_rows(schema)))
-    _write(home / "run.sh", _RUN.format(weka=weka).encode())
+    _write_scripts(home, _RUN, java=java, classname=plain.classname)
     if not len(item.table):
         return
     again = call(retrain, item.blob, item.options, item.table, item.smote_percent)
@@ -105,11 +140,19 @@ def _write_node(home: Path, item: WekaNode) -> None:
         raise NotTrainingData(f"{item.folder} comes out differently when it is trained on it")
     # With -no-cv, Weka feeds an updateable learner row by row, which can give another model.
     evaluation = ["-x", "2"] if plain.updateable else ["-no-cv"]
-    script = _RETRAIN.format(weka=weka, options=shlex.join([*evaluation, *item.options]))
-    _write(home / "retrain.sh", script.encode())
+    words = [plain.classname, "-t", "train.arff", "-d", "retrained.model", *evaluation]
+    quoted = (f'"{word.translate(_ARGUMENT_ESCAPES)}"\n' for word in (*words, *item.options))
+    _write(home / "retrain.args", "".join(quoted).encode())
+    _write_scripts(home, _RETRAIN, java=java)
     _write(home / "train.arff", _arff(again.table))
     names = [f"p_{label}" for label in schema.labels]
     write_table(pd.DataFrame(again.scores, columns=names), home / "train-scores.csv")
+
+
+def _write_scripts(home: Path, scripts: dict[str, str], **parts: str) -> None:
+    for name, script in scripts.items():
+        line_end = "\r\n" if name.endswith(".cmd") else "\n"
+        _write(home / name, script.format(**parts).replace("\n", line_end).encode())
 
 
 def _arff(table: Table) -> bytes:

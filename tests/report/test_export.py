@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from omniga_weka import NLDTClassifier, TunedWekaClassifier, WekaClassifier, read_data
+from omniga_weka import NLDTClassifier, TunedWekaClassifier, WekaClassifier, read_data, write_table
 from omniga_weka.core.coding.features import encode, infer_column
 from omniga_weka.core.table import Schema
 from omniga_weka.engine.nodes import StoredNodes
@@ -66,6 +67,35 @@ def test_plain_weka_runs_and_retrains_a_sampled_smoted_root_and_its_child(export
         assert not any(name in script.read_text() for name in names)
 
 
+def test_weka_refuses_raw_rows_for_a_node_that_takes_prepared_ones(export, rows):
+    X, y = rows[0].select_dtypes("number"), rows[1]
+    folder = export(TunedWekaClassifier("Logistic", n_jobs=1).fit(X, y), X.join(y))
+    labels = read_data(folder / "node/train.arff").frame.iloc[:, -1].cat.categories
+    write_table(X.join(y.astype(pd.CategoricalDtype(labels))), "raw.arff")
+    done = subprocess.run(["sh", folder / "node/run.sh", "raw.arff"], capture_output=True)
+    assert b"not compatible" in done.stderr and not done.stdout
+
+
+def test_the_windows_scripts_hold_the_same_commands_and_no_option(command, rows):
+    """The text is an attribute's name to Weka, and would be commands to a shell."""
+    text = 'a "b" %PATH% & $(touch hit) #c'
+    adding = (
+        'weka.filters.unsupervised.attribute.Add -C first -N "' + text.replace('"', r"\"") + '"'
+    )
+    model = WekaClassifier("weka.classifiers.meta.FilteredClassifier", ["-F", adding])
+    model.fit(*rows).save("model")
+    rows[0].join(rows[1]).to_csv("train.csv", index=False)
+    command("export model out --data train.csv")
+    shell("out/node/retrain.sh")
+    assert text.encode() in Path("out/node/retrained.model").read_bytes()
+    for name in ("run", "retrain"):
+        windows = Path(f"out/node/{name}.cmd").read_bytes().decode("ascii")
+        unix = Path(f"out/node/{name}.sh").read_text().replace("\\\n", "")
+        (ours,) = (line for line in windows.split("\r\n") if line.startswith("java "))
+        assert shlex.split(ours.replace("%rows%", "$rows")) == shlex.split(unix.splitlines()[-1])
+        assert "PATH% " not in windows and "touch" not in unix
+
+
 def test_plain_weka_retrains_the_forest_over_the_trees(export, stacked):
     check_in_plain_weka(export(stacked) / "fold-1/forest")
 
@@ -86,6 +116,7 @@ def test_a_weighted_weka_classifier_gives_its_own_predictions(command, learner):
     command("export model out --data train.arff")
     scores = check_in_plain_weka(Path("out/node"))
     np.testing.assert_array_equal(scores, model.predict_proba(data.frame[["x"]]))
+    assert shell("out/node/run.sh", "train.arff") == shell("out/node/run.sh", "out/node/train.arff")
 
 
 def scaled_as_the_readme_says(X, scaling):
