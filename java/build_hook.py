@@ -14,7 +14,7 @@ INSTALL_HINT = (
 )
 
 # The workers' shim, then the classifier for Weka 3.8 and for Weka 3.6.
-_BUILDS = ([], ["--file", "classifier"], ["--file", "classifier", "-Pweka-3.6"])
+_BUILDS = (["--file", "."], ["--file", "classifier"], ["--file", "classifier", "-Pweka-3.6"])
 
 
 def build_jars(root: Path) -> None:

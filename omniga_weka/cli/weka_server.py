@@ -47,13 +47,14 @@ def _listen(stream: BinaryIO, requests: SimpleQueue[bytes], scratch: str) -> Non
             requests.put(request)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
-        os._exit(0)  # The workers end with their parent.
+        os.kill(os.getpid(), signal.SIGTERM)  # The workers end with their parent.
 
 
 def main() -> None:
     if sys.argv[1:] != [_PROTOCOL]:
         sys.exit("This Weka package was written by another release of omniga-weka.")
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for Weka to handle.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # Whatever is printed must stay out of the replies.

@@ -46,7 +46,9 @@ def write_weka_package(path: str | os.PathLike[str]) -> None:
 def _jar(series: str) -> bytes:
     built = JARS / f"classifier-for-weka-{series}.jar"
     if not built.exists():
-        raise ResourceError(f"{built.name} has not been built. Run `pip install .` in the checkout.")
+        raise ResourceError(
+            f"{built.name} has not been built. Run `pip install .` in the checkout."
+        )
     return _zip_with({"omniga/client/python.properties": _this_python()}, built.read_bytes())
 
 

@@ -6,8 +6,8 @@ import java.nio.charset.StandardCharsets;
 import java.text.ParseException;
 import java.text.SimpleDateFormat;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.List;
-import java.util.Locale;
 import java.util.TimeZone;
 import weka.core.Attribute;
 import weka.core.Instance;
@@ -73,9 +73,12 @@ public final class Message {
       texts.add(attribute.value(at));
     }
     // Weka reads a date in the local time zone, and `omniga predict` in UTC.
+    // The attribute's own format is not safe for several threads.
+    SimpleDateFormat local = null;
     SimpleDateFormat utc = null;
     if (attribute.isDate()) {
-      utc = new SimpleDateFormat(attribute.getDateFormat(), Locale.getDefault());
+      local = new SimpleDateFormat(attribute.getDateFormat());
+      utc = new SimpleDateFormat(attribute.getDateFormat());
       utc.setTimeZone(TimeZone.getTimeZone("UTC"));
     }
     double[] cells = new double[rows.size()];
@@ -85,7 +88,7 @@ public final class Message {
         texts.add(attribute.value((int) cell));
         cell = strings++;
       } else if (utc != null && !Double.isNaN(cell)) {
-        cell = utc.parse(attribute.formatDate(cell)).getTime();
+        cell = utc.parse(local.format(new Date((long) cell))).getTime();
       }
       cells[row] = cell;
     }
