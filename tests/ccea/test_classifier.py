@@ -2,6 +2,7 @@ import doctest
 import io
 import json
 import pickle
+import re
 import zipfile
 
 import numpy as np
@@ -53,6 +54,18 @@ def test_ranges_reach_beyond_the_training_values_and_missing_values_never_match(
     X = pd.DataFrame({"dose": [500, -5, np.nan], "site": ["north", "south", "north"], "noise": 0})
     assert model.predict(X).tolist() == ["ill", "ill", "well"]
     assert model.predict_proba(X)[:, 0].round(1).tolist() == [1, 1, 0]
+
+
+@pytest.mark.filterwarnings("ignore::omniga_weka.DataWarning")
+def test_a_two_valued_column_prints_its_value_and_the_text_is_the_model():
+    X, y = patients()
+    coded = quick(generations=40).fit(X.assign(site=(X.site == "north") * 1), y)
+    clauses = re.findall(r"(?m)^(?:IF|OR) (.*?)  \[", str(coded))
+    assert set(clauses) == {"dose > 50 AND site = 1", "dose <= 50 AND site = 0"}
+    grid = [[10, 50, 50.001, np.nan], [0, 1, 0.3, 2, -1, np.nan], [0]]
+    new = pd.MultiIndex.from_product(grid, names=X.columns).to_frame(index=False)
+    followed = new.eval(" or ".join(clauses).replace(" AND ", " and ").replace(" = ", " == "))
+    assert followed.tolist() == (coded.predict(new) == "ill").tolist()
 
 
 def test_nothing_is_called_significant_without_permutations():

@@ -17,6 +17,7 @@ from sklearn.datasets import load_iris
 from omniga_weka import InputError, NLDTClassifier
 from omniga_weka.core.records import from_plain, to_plain
 from omniga_weka.methods.nldt import estimator as nldt
+from omniga_weka.methods.nldt import growth
 from omniga_weka.methods.nldt.model import NLDTModel
 from reproduce.nldt.generators import curve_set, pareto_set
 
@@ -37,11 +38,23 @@ def clinic(rows, seed, spread=1.0):
     return pd.DataFrame(columns), state
 
 
+def passes(test, row):
+    """A printed test of one column."""
+    name = max((name for name in row if name in test), key=len)
+    if pd.isna(row[name]):
+        return test.endswith("missing")
+    test = test.removesuffix(" or missing").replace(name, "cell")
+    if isinstance(row[name], str):
+        return test == f"cell = {row[name]}"
+    return test != "cell is missing" and eval(test.replace(" = ", " == "), {"cell": row[name]})
+
+
 def follow_printed_tree(text, row):
     """A prediction from the text alone."""
     _, tree, scaling = text.split("\n\n")
-    limits, *definitions = scaling.splitlines()
-    floor, ceiling = map(float, re.search(r"between (\S+) and (\S+),", limits).groups())
+    tree = re.sub(r"if ((?:(?!z\[).)*):\n", lambda test: f"if {passes(test[1], row)}:\n", tree)
+    if definitions := re.findall(r"(?m)^ +z.*", scaling):
+        floor, ceiling = map(float, re.search(r"between (\S+) and (\S+),", scaling).groups())
     z = {}
     for line in definitions:
         name, formula = line.strip().split(" = ")
@@ -78,7 +91,7 @@ def test_categories_missing_values_and_three_classes_are_learnt(clinic_tree):
 @pytest.mark.parametrize("spread", [1, 10])
 def test_the_printed_tree_gives_the_models_predictions(clinic_tree, spread):
     text = str(clinic_tree)
-    for part in ("abs(", "z['dose (mg)']", "'ward' is 'west'", "'body mass' is missing"):
+    for part in ("abs(", "z['dose (mg)']", "west", "is missing"):
         assert part in text
     X, _ = clinic(150, seed=2, spread=spread)
     X.loc[:20, "dose (mg)"] = np.nan
@@ -95,6 +108,54 @@ def test_printed_power_laws_give_the_models_predictions():
     X = X * np.random.default_rng(0).uniform(0.7, 1.3, X.shape)
     printed = [int(follow_printed_tree(text, row)) for row in X.to_dict("records")]
     assert printed == tree.predict(X).tolist()
+
+
+def trial(rows, seed):
+    rng = np.random.default_rng(seed)
+    columns = {"pgr": rng.integers(0, 120, rows), "hormon": rng.integers(0, 2, rows)}
+    return pd.DataFrame(columns, dtype=float).assign(site=rng.choice(["a", "b", "c"], rows))
+
+
+@pytest.mark.filterwarnings("ignore::omniga_weka.DataWarning")
+@pytest.mark.parametrize(
+    ("truth", "printed"),
+    [
+        ("pgr <= 40", "if pgr <= 40.5:"),
+        ("pgr <= 80", "if pgr > 80.5:"),
+        ("hormon == 0", "if hormon = [01]:"),
+        ("site == 'b'", "if site = b:"),
+        ("pgr != pgr", "if pgr is missing:"),
+        ("10 < pgr <= 45", "if 10.5 < pgr <= 45.5:"),
+        ("not (pgr <= 30 or pgr > 90)", "if 30.5 < pgr <= 90.5 or missing:"),
+    ],
+)
+def test_a_rule_on_one_column_is_in_the_users_terms_and_is_the_model(truth, printed):
+    X = trial(1500, seed=0)
+    X.loc[:99, "pgr"] = np.nan
+    y = X.fillna({"pgr": 60}).eval(truth) if "!=" not in truth else X.eval(truth)
+    tree = NLDTClassifier(generations=5, impurity=0).fit(X, y)
+    text = str(tree)
+    assert re.search(printed, text) and "z[" not in text
+    assert tree.score(X, y) == 1
+
+    cuts = np.array([10.5, 30.5, 40.5, 45.5, 80.5, 90.5])
+    pgr = [*cuts, *np.nextafter(cuts, 999), -1e9, 1e9, np.nan]
+    grid = [pgr, [0, 1, 0.3, 2, np.nan], ["a", "b", "unseen", None]]
+    new = pd.MultiIndex.from_product(grid, names=X.columns).to_frame(index=False)
+    followed = [follow_printed_tree(text, row) == "True" for row in new.to_dict("records")]
+    assert followed == tree.predict(new).tolist()
+    assert from_plain(json.loads(json.dumps(to_plain(tree.model_))), NLDTModel) == tree.model_
+
+
+def test_restating_rules_moves_no_training_row(monkeypatch):
+    X = trial(300, seed=1).assign(third=lambda X: X.hormon / 3)
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1)
+    y = (X.pgr % 40 > 20) ^ (X.third > 0)
+    tree = NLDTClassifier(population=4, generations=1, parsimony=0, prune_tolerance=0)
+    restated, probabilities = str(tree.fit(X, y)), tree.predict_proba(X)
+    monkeypatch.setattr(growth, "with_plain_cuts", lambda root, features, _: (root, features))
+    assert str(tree.fit(X, y)).count("z[") > restated.count("z[")
+    assert np.array_equal(tree.predict_proba(X), probabilities)
 
 
 def test_the_seed_decides_the_tree_and_workers_and_row_order_do_not():

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from omniga_weka.core.table import Bools, Floats, Ints, Table
 from omniga_weka.methods.ccea.counting import Bits, pack
 from omniga_weka.methods.ccea.layers import NO_GENE
-from omniga_weka.methods.ccea.rules import Condition
+from omniga_weka.methods.ccea.rules import Condition, cut_between
 
 _CHOICE_BITS = 40
 _END_BITS = _CHOICE_BITS // 2
@@ -41,13 +41,6 @@ def make_ranges(first: Ints, last: Ints) -> Ints:
 
 def ends_of(tests: Ints) -> tuple[Ints, Ints]:
     return choice_of(tests) >> _END_BITS, tests & ((1 << _END_BITS) - 1)
-
-
-def cut_between(below: float, above: float) -> float:
-    """The shortest decimal near the middle of a gap between two observed values."""
-    middle, reach = below / 2 + above / 2, above / 8 - below / 8
-    shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
-    return next((cut for cut in shortened if abs(cut - middle) <= reach and cut < above), below)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +156,8 @@ class Index:
             if feature.nominal:
                 chosen = feature.least[mask >> np.arange(len(feature.least)) & 1 == 1]
                 found.append(Condition(feature.column, tuple(map(int, chosen))))
+            elif len(feature.least) == 2 and first == last:
+                found.append(Condition(feature.column, equals=float(feature.least[first])))
             else:
                 cuts = feature.cut_under(first), feature.cut_under(last + 1)
                 found.append(Condition(feature.column, None, *cuts))

@@ -9,7 +9,8 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from msgspec import Meta, Struct
 
-from omniga_weka.core.table import Floats, Table
+from omniga_weka.core.table import Bools, Floats, Table
+from omniga_weka.methods.ccea.rules import Condition
 
 # Beyond the training range a power law soon meets its pole at zero, or overflows.
 FLOOR, CEILING = 0.25, 4.0
@@ -25,10 +26,13 @@ class Scaled(Struct, frozen=True, tag="scaled"):
     span: Annotated[float, Meta(gt=0)]
     fill: float
 
-    def read(self, values: Floats) -> Floats:
+    def filled(self, values: Floats) -> Floats:
         cells = values[:, self.column]
+        return np.where(np.isnan(cells), self.fill, cells)
+
+    def read(self, values: Floats) -> Floats:
         with np.errstate(over="ignore", under="ignore"):
-            scaled = 1 + (np.where(np.isnan(cells), self.fill, cells) - self.low) / self.span
+            scaled = 1 + (self.filled(values) - self.low) / self.span
         return np.clip(scaled, FLOOR, CEILING)
 
 
@@ -45,7 +49,24 @@ class Indicator(Struct, frozen=True, tag="indicator"):
         )
 
 
-Feature: TypeAlias = Scaled | Indicator
+class Cut(Struct, frozen=True, tag="cut"):
+    """2 where a numeric column passes a test in its own units, and 1 elsewhere."""
+
+    test: Condition
+    or_missing: bool = False
+
+    @property
+    def column(self) -> int:
+        return self.test.column
+
+    def passes(self, values: Floats) -> Bools:
+        return self.test.matches(values) | (np.isnan(values[:, self.column]) & self.or_missing)
+
+    def read(self, values: Floats) -> Floats:
+        return np.where(self.passes(values), 2.0, 1.0)
+
+
+Feature: TypeAlias = Scaled | Indicator | Cut
 
 
 def learn_features(table: Table) -> list[Feature]:

@@ -8,6 +8,7 @@ import numpy as np
 from omniga_weka.core.model import Progress
 from omniga_weka.core.table import Floats, Table
 from omniga_weka.methods.nldt.balance import class_factors, with_true_totals
+from omniga_weka.methods.nldt.cuts import with_plain_cuts
 from omniga_weka.methods.nldt.features import learn_features, read_features
 from omniga_weka.methods.nldt.finish import finish_rule
 from omniga_weka.methods.nldt.model import NLDTModel
@@ -51,6 +52,7 @@ def fit_nldt(
         pool.shutdown(cancel_futures=True)
     root = prune(root, rows, settings.prune_tolerance * strictness, settings.parsimony)
     root = with_true_totals(root, replace(rows, weights=table.weights))
+    root, features = with_plain_cuts(root, features, table.values)
     return NLDTModel.from_tree(table.schema, features, root, grower.searches)
 
 

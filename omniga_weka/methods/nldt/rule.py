@@ -39,6 +39,11 @@ class Rule:
     centre: float | None
     threshold: float
 
+    @property
+    def only_feature(self) -> int | None:
+        used = {feature for term in self.terms for feature, _ in term}
+        return used.pop() if len(used) == 1 else None
+
     def left_side(self, scaled: Floats) -> Floats:
         total = np.zeros(scaled.shape[1])
         with np.errstate(all="ignore"):
