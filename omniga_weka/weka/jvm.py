@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from omniga_weka.core.errors import HeapError, ResourceError, WekaError
+from omniga_weka.weka.java_home import java_home, unusable_java
 
 JARS = Path(__file__).parent / "jars"
 HEAP_PERCENT_VARIABLE = "OMNIGA_WORKER_HEAP_PERCENT"
@@ -42,11 +43,6 @@ _FLAGS = (
     f"-Djdk.serialFilter={_ALLOW_LIST}",
 )
 
-_JAVA_HINT = (
-    "Install Java 17 or later (`apt install default-jre-headless`, `brew install openjdk` or "
-    "`conda install -c conda-forge openjdk`), or point JAVA_HOME at it."
-)
-
 
 def weka_jar() -> Path:
     for jar in JARS.glob("weka-stable-*.jar"):
@@ -60,10 +56,14 @@ def _jpype() -> Any:
 
     heap = f"-XX:MaxRAMPercentage={os.environ.get(HEAP_PERCENT_VARIABLE, 25)}"
     classpath = [str(weka_jar()), str(JARS / "omniga-shim.jar")]
+    # A site's options would clash with our collector, or overrule our share of the memory.
+    for variable in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"):
+        os.environ.pop(variable, None)
+    home = os.environ["JAVA_HOME"] = java_home()  # JPype looks there first, and never on PATH.
     try:
         jpype.startJVM(*_FLAGS, heap, classpath=classpath, interrupt=False, convertStrings=False)
     except (OSError, RuntimeError, ValueError) as error:
-        raise ResourceError(f"Java was not found or did not start. {_JAVA_HINT}") from error
+        raise unusable_java(f"The Java in {home} did not start ({error})") from None
     # Weka's learners print warnings by the hundred.
     silent = jpype.java.io.PrintStream(jpype.java.io.OutputStream.nullOutputStream())
     jpype.java.lang.System.setOut(silent)

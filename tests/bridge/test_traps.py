@@ -79,18 +79,6 @@ def test_a_learner_that_needs_its_rows_keeps_them_and_says_so(noisy_table):
     assert np.mean(model.predict(table.values).classes == table.classes) > 0.9
 
 
-def test_missing_java_says_what_to_install():
-    result = python(
-        "import jpype, jpype._core\n"
-        "def missing(): raise jpype.JVMNotFoundException('none')\n"
-        "jpype._core.getDefaultJVMPath = missing\n"
-        "from omniga_weka.weka.jvm import java\n"
-        "java('java.lang.Math')"
-    )
-    assert "ResourceError: Java was not found" in result.stderr
-    assert "apt install" in result.stderr
-
-
 def test_missing_maven_says_what_to_install(monkeypatch, tmp_path):
     from java.build_hook import build_jars
 
