@@ -13,14 +13,28 @@ from omniga_weka.core.coding.numbers import is_number
 from omniga_weka.core.coding.origin import Origin
 from omniga_weka.core.coding.written import Source, is_code
 from omniga_weka.core.errors import InputError
+from omniga_weka.core.limits import check_size
 from omniga_weka.core.table import Floats
 from omniga_weka.engine import pool
 from omniga_weka.io.options import ReadOptions
-from omniga_weka.io.source import DataFile
+from omniga_weka.io.source import Blocks, DataFile
 from omniga_weka.weka.arff import Attribute, parse_arff
 
+_ATTRIBUTE_LINE = re.compile(rb"\n[ \t]*+@attribute\s", re.IGNORECASE)
+_ROW_LINE = re.compile(rb"\n(?=[ \t]*+[^\n%@])")
 _BARE_WORD = re.compile(r"[\w.+-]+", re.ASCII)
 _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+
+
+def arff_within_limits(blocks: Blocks) -> Blocks:
+    """Weka would tell the size only once it held every row."""
+    rows = width = 0
+    for block in blocks:
+        lines = b"\n" + block
+        width += len(_ATTRIBUTE_LINE.findall(lines)) if b"@" in block else 0
+        rows += len(_ROW_LINE.findall(lines))
+        check_size(rows, width)
+        yield block
 
 
 def read_arff(utf8: bytes, options: ReadOptions) -> DataFile:

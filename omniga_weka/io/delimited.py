@@ -13,7 +13,7 @@ import pandas as pd
 
 from omniga_weka.core.coding.numbers import MISSING
 from omniga_weka.core.errors import InputError
-from omniga_weka.core.limits import check_size
+from omniga_weka.core.limits import MAX_LINE_CHARACTERS, check_size
 from omniga_weka.io.header import (
     HEAD_ROWS,
     TAIL_ROWS,
@@ -24,6 +24,7 @@ from omniga_weka.io.header import (
 )
 from omniga_weka.io.options import ReadOptions
 from omniga_weka.io.rows import Cells, Grid
+from omniga_weka.io.source import Blocks
 
 # Commas come last because they also occur in decimals and names, so a tie goes against them.
 _SEPARATORS = "\t;|,"
@@ -41,13 +42,34 @@ _IS_OLD_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
 _EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLD_PANDAS else {}
 
 
-def read_delimited(utf8: bytes, separator: str | None, options: ReadOptions) -> Grid:
+def delimited_within_limits(blocks: Blocks, separator: str | None, options: ReadOptions) -> Blocks:
+    """Each line after the first counts as a row, as wide as the widest of the first lines."""
+    lines = width = 0
+    for block in blocks:
+        if len(block) > MAX_LINE_CHARACTERS and not block.endswith(b"\n"):
+            raise InputError(f"a line is over the limit of {MAX_LINE_CHARACTERS:,} characters.")
+        if not lines:
+            *_, head = _opened(block, separator, options)
+            width = max(map(len, head), default=0)
+        lines += block.count(b"\n")
+        check_size(lines - 1, width)
+        yield block
+
+
+def _opened(
+    utf8: bytes, separator: str | None, options: ReadOptions
+) -> tuple[bytes, str, list[list[str]]]:
+    """The text as plain CSV, its separator, and its first rows."""
     if hint := _EXCEL_HINT.match(utf8):
         separator = separator or hint[1].decode()
         utf8 = utf8[hint.end() - 1 :]
     separator = _checked(separator) if separator else _find_separator(utf8, options.skip_lines)
     utf8 = _plain_csv(utf8, separator, options.skip_lines)
-    head = list(islice(_records(utf8, separator), HEAD_ROWS))
+    return utf8, separator, list(islice(_records(utf8, separator), HEAD_ROWS))
+
+
+def read_delimited(utf8: bytes, separator: str | None, options: ReadOptions) -> Grid:
+    utf8, separator, head = _opened(utf8, separator, options)
     header = find_header(head, "line", options)
     sample = head[header.first_data :]
     header = _with_row_names(header, sample)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,11 +13,11 @@ from omniga_weka.core.layout import Layout
 from omniga_weka.core.names import listing, match, spell
 from omniga_weka.core.notices import warn
 from omniga_weka.core.table import Schema
-from omniga_weka.io.arff import read_arff
+from omniga_weka.io.arff import arff_within_limits, read_arff
 from omniga_weka.io.cells import typed_table
-from omniga_weka.io.delimited import read_delimited
+from omniga_weka.io.delimited import delimited_within_limits, read_delimited
 from omniga_weka.io.options import ReadOptions
-from omniga_weka.io.source import DataFile, read_utf8
+from omniga_weka.io.source import Blocks, DataFile, read_utf8
 from omniga_weka.io.workbook import read_workbook
 
 __all__ = ["DataFile", "read_data", "read_table"]
@@ -95,10 +96,17 @@ def read_data(
         layout,
     )
     file = Path(path).expanduser()
+
+    def within_limits(blocks: Blocks) -> Blocks:
+        first = next(blocks, b"")
+        if _is_arff(file, first):
+            return arff_within_limits(chain([first], blocks))
+        return delimited_within_limits(chain([first], blocks), separator, options)
+
     try:
         if file.suffix.lower() in _WORKBOOKS:
             return typed_table(read_workbook(file, sheet, options), options)
-        utf8 = read_utf8(file, encoding)
+        utf8 = read_utf8(file, encoding, within_limits)
         if _is_arff(file, utf8):
             return read_arff(utf8, options)
         return typed_table(read_delimited(utf8, separator, options), options)
