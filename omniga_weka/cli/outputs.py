@@ -1,9 +1,9 @@
 """Refuse an output path before the work is done, rather than after."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from omniga_weka.core.atomic import check_writable
 from omniga_weka.core.errors import InputError
 
 
@@ -14,10 +14,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise InputError(f"writing {path} would overwrite another file of this command")
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
-        if not path.parent.is_dir():
-            raise InputError(f"cannot write {path}: its folder does not exist")
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise InputError(f"cannot write {path}: permission denied")
+        check_writable(path)
         taken.append(path)
 
 

@@ -1,6 +1,9 @@
 """Node results by key: in memory, and on disk where the user names a folder."""
 
+import errno
 import json
+import logging
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -10,12 +13,14 @@ from pathlib import Path
 import numpy as np
 from cachetools import LRUCache
 
-from omniga_weka.core.errors import ResourceError
 from omniga_weka.engine.tasks import NodeFit
 from omniga_weka.weka.storage import Snapshot
 
+logger = logging.getLogger(__name__)
+
 MEMORY_BYTES = 2**30
 DISK_BYTES = 8 * 2**30
+_SPARE_BYTES = 256 * 2**20  # For the model, which may go to the same disk.
 
 
 def _pack(fit: NodeFit) -> bytes:
@@ -39,15 +44,22 @@ def _checksum(key: str, packed: bytes) -> int:
 
 
 class DiskCache:
-    """One SQLite file, which several runs may share. The oldest entries make way for new ones."""
+    """One SQLite file, which several runs may share. The oldest entries make way for new ones.
+
+    It only saves time, so a failure is a warning, after which it is still read but not written.
+    """
 
     def __init__(self, folder: Path, limit: int = DISK_BYTES) -> None:
         self._path = folder / "nodes.sqlite"
         self._limit = limit
-        with self._clear_errors():
+        self._failed = False
+        self._db: sqlite3.Connection | None = None
+        with self._warning_on_failure():
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._path.touch(0o600)  # SQLite gives its logs the same mode.
+            self._path.chmod(0o600)
             self._db = sqlite3.connect(
-                self._path, timeout=600, isolation_level=None, check_same_thread=False
+                self._path, timeout=60, isolation_level=None, check_same_thread=False
             )
             # A log that outlives a killed process, without a wait for the disk at each entry.
             self._db.executescript(
@@ -56,43 +68,54 @@ class DiskCache:
             )
 
     def get(self, key: str) -> NodeFit | None:
-        with self._clear_errors():
-            query = "SELECT checksum, CAST(fit AS BLOB) FROM nodes WHERE key = ?"
-            row = self._db.execute(query, [key]).fetchone()
+        query, row = "SELECT checksum, CAST(fit AS BLOB) FROM nodes WHERE key = ?", None
+        with self._warning_on_failure():
+            row = self._db.execute(query, [key]).fetchone() if self._db else None
         return _unpack(row[1]) if row and row[0] == _checksum(key, row[1] or b"") else None
 
     def put(self, key: str, fit: NodeFit) -> None:
+        if self._failed or not self._db:
+            return
         packed = _pack(fit)
-        with self._clear_errors():
+        with self._warning_on_failure():
+            disk = shutil.disk_usage(self._path.parent)
+            if disk.free - 2 * len(packed) < min(_SPARE_BYTES, disk.total / 2):  # With its log.
+                raise OSError(errno.ENOSPC, "the disk is nearly full")
             self._db.execute(
                 "REPLACE INTO nodes VALUES (?,?,?)", [key, _checksum(key, packed), packed]
             )
-            while self._used_bytes() > self._limit and self._drop_oldest():
+            while _used_bytes(self._db) > self._limit and _drop_oldest(self._db):
                 pass
 
     def close(self) -> None:
-        self._db.close()
-
-    def _used_bytes(self) -> int:
-        query = (
-            "SELECT (page_count - freelist_count) * page_size "
-            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-        )
-        return int(self._db.execute(query).fetchone()[0])
-
-    def _drop_oldest(self) -> bool:
-        query = "DELETE FROM nodes WHERE rowid = (SELECT min(rowid) FROM nodes)"
-        return self._db.execute(query).rowcount > 0
+        if self._db:
+            self._db.close()
 
     @contextmanager
-    def _clear_errors(self) -> Iterator[None]:
+    def _warning_on_failure(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.Error) as error:
-            raise ResourceError(
-                f"The cache {self._path} cannot be used: {error}. Free some disk space, name "
-                "another folder, or delete the file if it is damaged."
-            ) from None
+        except (OSError, sqlite3.Error, UnicodeDecodeError) as error:  # SQLite quotes the damage.
+            if not self._failed:
+                logger.warning(
+                    "The cache %s stores nothing more in this run: %s. The model will be the "
+                    "same. Free some disk space, name another folder, or delete a damaged file.",
+                    self._path,
+                    getattr(error, "strerror", None) or error,
+                )
+            self._failed = True
+
+
+def _used_bytes(db: sqlite3.Connection) -> int:
+    query = (
+        "SELECT (page_count - freelist_count) * page_size "
+        "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    )
+    return int(db.execute(query).fetchone()[0])
+
+
+def _drop_oldest(db: sqlite3.Connection) -> bool:
+    return db.execute("DELETE FROM nodes WHERE rowid = (SELECT min(rowid) FROM nodes)").rowcount > 0
 
 
 class NodeCache:

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -12,6 +13,7 @@ from omniga_weka.core.table import Floats
 from omniga_weka.engine.cache import NodeCache
 from omniga_weka.engine.cluster import DaskWorkers
 from omniga_weka.engine.pool import Shared
+from omniga_weka.engine.stopping import ending_put_off, interrupt_if_told_to_end, wait_for
 from omniga_weka.engine.tasks import NodeFit, NodeTask, Partition, fit_node, rank_columns
 from omniga_weka.engine.workers import LocalWorkers, Workers
 
@@ -48,14 +50,20 @@ class Engine:
         self._cache = NodeCache(resources.cache) if resources.reuse else None
         self._workers: Workers | None = None
         self._in_flight: dict[object, asyncio.Task[NodeFit]] = {}
+        self._has_run = False
+        self._closing = ExitStack()
 
     def __enter__(self) -> Self:
+        with ExitStack() as closing:
+            if self._cache:
+                closing.callback(self._cache.close)
+            closing.enter_context(ending_put_off())
+            closing.callback(self._abandon_work)
+            self._closing = closing.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._abandon_work()
-        if self._cache:
-            self._cache.close()
+        self._closing.close()
 
     async def fit(
         self, split: Shared[Partition], task: NodeTask, keep_model: bool, priority: int = 0
@@ -71,23 +79,27 @@ class Engine:
     def run(self, work: Coroutine[Any, Any, T], seconds: float | None = None) -> T:
         """Run a coroutine. Ctrl-C or TimeoutError, after `seconds`, leaves the engine usable.
 
+        SIGTERM and SIGHUP count as Ctrl-C in the first run, which is the search. Later runs make
+        a model of it, so those signals wait for them.
+
         It gets a thread of its own, because a notebook's main thread already runs an event loop.
         """
+        check = None if self._has_run else interrupt_if_told_to_end
+        self._has_run = True
         loop = asyncio.new_event_loop()
         task = loop.create_task(work)
         with ThreadPoolExecutor(1, thread_name_prefix="omniga-search") as thread:
             outcome = thread.submit(_drive, loop, task)
             try:
-                if not wait([outcome], seconds).done:
-                    raise TimeoutError
+                wait_for(outcome, seconds, check)
                 return outcome.result()
             except BaseException:
                 loop.call_soon_threadsafe(task.cancel)
-                wait([outcome])
+                wait_for(outcome)
                 self._abandon_work()
                 raise
             finally:
-                wait([outcome])
+                wait_for(outcome)
                 loop.close()
 
     async def _once(self, key: str, keep_model: bool, priority: int, *call: Any) -> NodeFit:
@@ -106,7 +118,7 @@ class Engine:
     ) -> NodeFit:
         if self._workers is None:
             address, count = self._resources.scheduler, self._resources.worker_count
-            self._workers = DaskWorkers(address) if address else LocalWorkers(count)
+            self._workers = DaskWorkers(address) if address else LocalWorkers(count, "search")
         fit = await asyncio.wrap_future(self._workers.submit(priority, function, *arguments))
         self.work.nodes_trained += 1
         self.work.weka_seconds += fit.weka_seconds

@@ -12,18 +12,22 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from cachetools import LRUCache
 
 from omniga_weka.core.errors import HeapError, ResourceError
+from omniga_weka.engine.stopping import wait_for
 from omniga_weka.engine.worker import Held
 from omniga_weka.weka.jvm import HEAP_PERCENT_VARIABLE
 
 T = TypeVar("T")
+# Searches queue for workers by themselves, so that scoring never waits for one to end.
+Queue: TypeAlias = Literal["search", "other"]
 
 _ALL_HEAPS_PERCENT = 50  # Of the machine's memory, or its cgroup's.
 _HELD_BYTES = 512 * 2**20
@@ -108,6 +112,7 @@ class _Process:
 
 # By owner and heap: a forked child must not talk to its parent's workers.
 _idle: defaultdict[tuple[int, float], list[_Process]] = defaultdict(list)
+_turns: dict[tuple[int, Queue, int], threading.Semaphore] = {}
 _large_heap = threading.Lock()
 
 
@@ -119,10 +124,15 @@ def stop_idle_workers() -> None:
 
 
 class Caller:
-    """Makes blocking calls, each on a worker of its own, from up to `count` threads."""
+    """Makes blocking calls, each on a worker of its own, from up to `count` threads.
 
-    def __init__(self, count: int = 1) -> None:
-        self._heap_percent = _ALL_HEAPS_PERCENT / max(count, _core_count())
+    All the callers in a queue share one worker a core, or `count` workers if that is more.
+    """
+
+    def __init__(self, count: int = 1, queue: Queue = "other") -> None:
+        most = max(count, _core_count())
+        self._heap_percent = _ALL_HEAPS_PERCENT / most
+        self._turn = _turns.setdefault((os.getpid(), queue, most), threading.Semaphore(most))
         self._busy: set[_Process] = set()
         self._killed = False
         self._lock = threading.Lock()
@@ -148,13 +158,13 @@ class Caller:
     def _persist(self, heap: float, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         for _ in range(_ATTEMPTS):
             try:
-                with self._borrowed(heap) as process:
+                with self._turn, self._borrowed(heap) as process:
                     return process.call(function, arguments)
             except _WorkerDied as death:
                 cause = str(death)
         raise ResourceError(
-            f"A worker died {_ATTEMPTS} times on one task ({cause}). Check that memory is free "
-            "and that Java is version 17 or later."
+            f"A worker died {_ATTEMPTS} times on one task ({cause}). Unless Java printed another "
+            "reason, it may have been killed for want of memory."
         )
 
     @contextmanager
@@ -163,10 +173,7 @@ class Caller:
         with self._lock:
             if self._killed:
                 raise ResourceError("The run was stopped.")
-            try:
-                process = idle.pop()
-            except IndexError:
-                process = _Process(heap)
+            process = _living(idle) or _Process(heap)
             self._busy.add(process)
         try:
             yield process
@@ -179,6 +186,22 @@ class Caller:
                     process.close()
 
 
+def _living(idle: list[_Process]) -> _Process | None:
+    """A worker that died while idle must not count as a death on the next task."""
+    with suppress(IndexError):
+        while not (process := idle.pop()).alive:
+            process.close()
+        return process
+    return None
+
+
 def call(function: Callable[..., T], *arguments: Any) -> T:
     """Run a module-level function in a worker."""
-    return Caller().call(function, *arguments)
+    # Another thread reads the pipe, as Ctrl-C cannot end a read on Windows.
+    caller, thread = Caller(), ThreadPoolExecutor(1, thread_name_prefix="omniga-worker")
+    try:
+        wait_for(outcome := thread.submit(caller.call, function, *arguments))
+        return outcome.result()
+    finally:
+        caller.kill()
+        thread.shutdown(wait=False)

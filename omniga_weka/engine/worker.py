@@ -6,10 +6,13 @@ import signal
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
+from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from omniga_weka.core.errors import HeapError, OmniGAError
+from omniga_weka.engine.stopping import ENDING_SIGNALS
 
 # Serialising a deep tree overflows an ordinary stack.
 _STACK_BYTES = 255 * 2**20
@@ -22,8 +25,8 @@ class Held:
     key: str
 
 
-def _answer(requests: BinaryIO, held: dict[str, Any]) -> bytes:
-    function, arguments, arrivals, still_held = pickle.load(requests)
+def _answer(request: Any, held: dict[str, Any]) -> bytes:
+    function, arguments, arrivals, still_held = request
     held.update(arrivals)
     arguments = [held[each.key] if isinstance(each, Held) else each for each in arguments]
     for key in held.keys() - still_held:
@@ -40,12 +43,10 @@ def _answer(requests: BinaryIO, held: dict[str, Any]) -> bytes:
     return pickle.dumps((None, failure))
 
 
-def _serve(requests: BinaryIO, replies: BinaryIO) -> None:
-    held: dict[str, Any] = {}
+def _repeat(step: Callable[[], None]) -> None:
     try:
         while True:
-            replies.write(_answer(requests, held))
-            replies.flush()
+            step()
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):
         pass  # The parent has gone.
     except BaseException:
@@ -54,13 +55,35 @@ def _serve(requests: BinaryIO, replies: BinaryIO) -> None:
         os._exit(0)
 
 
+def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Whatever the JVM reads or prints must stay out of them."""
+    nothing = os.open(os.devnull, os.O_RDWR)  # First, so that it stands in for a closed stderr.
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(nothing, 0)
+    os.dup2(2, 1)
+    return pipes
+
+
 def main(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # Whatever the JVM prints must stay out of the replies.
+    # A scheduler signals every process of a job, but the parent needs us to finish its model.
+    for each in (signal.SIGINT, *ENDING_SIGNALS):
+        signal.signal(each, signal.SIG_IGN)
+    requests, replies = _private_pipes()
+    waiting: SimpleQueue[Any] = SimpleQueue()
+    held: dict[str, Any] = {}
+
+    def listen() -> None:
+        """Goes on during a task, so that the pipe's end shows at once that the parent died."""
+        waiting.put(pickle.load(requests))
+
+    def reply() -> None:
+        replies.write(_answer(waiting.get(), held))
+        replies.flush()
+
     threading.stack_size(_STACK_BYTES)
-    threading.Thread(target=_serve, args=(requests, replies)).start()
-    # A busy worker reads nothing, so it would not notice that its parent was killed.
+    for step in (listen, reply):
+        threading.Thread(target=_repeat, args=[step]).start()
+    # Where there is fork, a dead parent's other children may still hold the pipe open.
     while os.name == "nt" or os.getppid() == parent:
         time.sleep(0.25)
     os._exit(0)

@@ -6,7 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import PriorityQueue
 from typing import Any, Protocol, TypeVar
 
-from omniga_weka.engine.pool import Caller
+from omniga_weka.engine.pool import Caller, Queue
+from omniga_weka.engine.stopping import InterruptibleFuture
 
 T = TypeVar("T")
 
@@ -20,14 +21,14 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    def __init__(self, count: int) -> None:
-        self._caller = Caller(count)
+    def __init__(self, count: int, queue: Queue = "other") -> None:
+        self._caller = Caller(count, queue)
         self._threads = ThreadPoolExecutor(count, thread_name_prefix="omniga-worker")
         self._waiting: PriorityQueue[tuple[int, int, Future[Any], Any]] = PriorityQueue()
         self._arrivals = itertools.count()
 
     def submit(self, priority: int, function: Callable[..., T], *arguments: Any) -> Future[T]:
-        future: Future[T] = Future()
+        future: Future[T] = InterruptibleFuture()
         self._waiting.put((priority, next(self._arrivals), future, (function, *arguments)))
         self._threads.submit(self._run_most_urgent)
         return future

@@ -38,6 +38,8 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str] | None) -> Non
 
 
 def _print(text: str) -> None:
+    if sys.stdout is None:
+        raise InputError("stdout is closed, so name a file to write.")
     if sys.stdout.isatty():
         text = _TERMINAL_CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
     if hasattr(sys.stdout, "buffer"):

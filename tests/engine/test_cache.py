@@ -1,15 +1,15 @@
 import resource
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from omniga_weka import ResourceError
+from omniga_weka import OmniGAClassifier
 from omniga_weka.engine import tasks
 from omniga_weka.engine.cache import DiskCache
 from omniga_weka.engine.tasks import Inherited, NodeFit, NodeTask, Partition, WekaLearner
@@ -48,10 +48,43 @@ def test_a_damaged_entry_is_a_miss(tmp_path):
         assert cache.get("a") is None
 
 
-def test_a_damaged_file_is_named(tmp_path):
+def test_a_damaged_file_is_named_once(tmp_path, caplog):
     (tmp_path / "nodes.sqlite").write_bytes(b"not a database" * 100)
-    with pytest.raises(ResourceError, match=r"nodes\.sqlite.*delete"):
-        DiskCache(tmp_path)
+    with closing(DiskCache(tmp_path)) as cache:
+        cache.put("a", FIT)
+        assert cache.get("a") is None
+    (message,) = caplog.messages
+    assert "nodes.sqlite" in message and "delete" in message
+
+
+def test_damaged_pages_change_no_model(tmp_path, noisy_table, small_search, caplog):
+    table = noisy_table()
+    search = OmniGAClassifier("paper", settings=small_search, generations=0, cache=tmp_path)
+    expected = search.fit(table.values, table.classes).predict_proba(table.values)
+    whole = (tmp_path / "nodes.sqlite").read_bytes()
+    (tmp_path / "nodes.sqlite").write_bytes(whole[:16384].ljust(len(whole), b"\xff"))
+    assert np.array_equal(
+        search.fit(table.values, table.classes).predict_proba(table.values), expected
+    )
+    assert "malformed" in caplog.text
+
+
+def test_only_its_owner_can_read_it(tmp_path):
+    (tmp_path / "nodes.sqlite").touch(0o644)
+    for folder in (tmp_path, tmp_path / "new"):
+        with closing(DiskCache(folder)) as cache:
+            cache.put("a", FIT)
+            modes = [file.stat().st_mode & 0o777 for file in folder.glob("nodes.*")]
+        assert modes == [0o600] * 3
+
+
+def test_it_leaves_room_for_the_model(tmp_path, monkeypatch, caplog):
+    nearly_full = shutil.disk_usage(tmp_path)._replace(free=2**20)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: nearly_full)
+    with closing(DiskCache(tmp_path)) as cache:
+        cache.put("a", FIT)
+        assert cache.get("a") is None
+    assert "nearly full" in caplog.text
 
 
 def test_the_oldest_entries_make_way(tmp_path):
@@ -63,19 +96,20 @@ def test_the_oldest_entries_make_way(tmp_path):
     assert (tmp_path / "nodes.sqlite").stat().st_size < 300_000
 
 
-def test_a_full_disk_is_a_clear_error_and_damages_nothing(tmp_path):
+def test_a_full_disk_is_a_warning_and_damages_nothing(tmp_path, caplog):
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with closing(DiskCache(tmp_path)) as cache:
         cache.put("small", FIT)
         resource.setrlimit(resource.RLIMIT_FSIZE, (2**20, limits[1]))
         try:
-            with pytest.raises(ResourceError, match="disk space"):
-                cache.put("large", NodeFit(np.ones((200_000, 2))))
+            cache.put("large", NodeFit(np.ones((200_000, 2))))
+            assert cache.get("small")
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     with closing(DiskCache(tmp_path)) as cache:
         assert np.array_equal(cache.get("small").scores, FIT.scores)
         assert cache.get("large") is None
+    assert "disk space" in caplog.text
 
 
 def test_whatever_can_change_a_result_changes_the_key(noisy_table, monkeypatch):

@@ -1,6 +1,9 @@
 import csv
 import errno
 import io
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -9,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from omniga_weka import InputError, ResourceError, read_data, write_table
+from omniga_weka.cli.outputs import check_outputs
 from omniga_weka.core.atomic import atomic_write
 
 ODD_TEXT = st.text(alphabet="a1 ,?%{}'\"\\\n\r\t@=-é京😀", min_size=1, max_size=5)
@@ -61,6 +65,34 @@ def test_a_full_disk_leaves_the_old_file(tmp_path):
         file.write(b"new")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert [entry.read_text() for entry in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_file_that_excel_holds_open_is_kept_and_the_message_says_so(tmp_path, monkeypatch):
+    def as_on_windows(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    (tmp_path / "out.csv").write_text("old")
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    with pytest.raises(InputError, match=r"out\.csv.*Excel has it open"):
+        write_table(pd.DataFrame({"a": [1]}), tmp_path / "out.csv")
+    assert [entry.read_text() for entry in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_writable_file_in_a_read_only_folder_is_refused_before_the_work():
+    user = os.geteuid()
+    with TemporaryDirectory() as folder:  # Unlike tmp_path, within any user's reach.
+        model = Path(folder, "model")
+        model.touch()
+        model.chmod(0o666)
+        check_outputs([model], [])
+        assert list(model.parent.iterdir()) == [model]
+        model.parent.chmod(0o555)
+        os.seteuid(user or 65534)  # Root may write anywhere.
+        try:
+            with pytest.raises(InputError, match="model: its folder is read-only"):
+                check_outputs([model], [])
+        finally:
+            os.seteuid(user)
 
 
 def test_replacing_keeps_permissions_and_links(tmp_path):
