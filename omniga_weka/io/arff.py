@@ -13,7 +13,7 @@ from omniga_weka.core.coding.numbers import is_number
 from omniga_weka.core.coding.origin import Origin
 from omniga_weka.core.coding.written import Source, is_code
 from omniga_weka.core.errors import InputError
-from omniga_weka.core.limits import check_size
+from omniga_weka.core.limits import MAX_ARFF_LINES, check_size
 from omniga_weka.core.table import Floats
 from omniga_weka.engine import pool
 from omniga_weka.io.options import ReadOptions
@@ -28,12 +28,15 @@ _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t
 
 def arff_within_limits(blocks: Blocks) -> Blocks:
     """Weka would tell the size only once it held every row."""
-    rows = width = 0
+    lines = rows = width = 0
     for block in blocks:
-        lines = b"\n" + block
-        width += len(_ATTRIBUTE_LINE.findall(lines)) if b"@" in block else 0
-        rows += len(_ROW_LINE.findall(lines))
+        text = b"\n" + block
+        width += len(_ATTRIBUTE_LINE.findall(text)) if b"@" in block else 0
+        rows += len(_ROW_LINE.findall(text))
         check_size(rows, width)
+        lines += block.count(b"\n")
+        if lines > MAX_ARFF_LINES:
+            raise InputError(f"the file is over the limit of {MAX_ARFF_LINES:,} lines.")
         yield block
 
 

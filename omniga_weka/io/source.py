@@ -12,7 +12,7 @@ from typing import TextIO, TypeAlias
 import pandas as pd
 
 from omniga_weka.core.errors import InputError
-from omniga_weka.core.limits import MAX_CHARACTERS, MAX_LINE_CHARACTERS, MAX_LINES
+from omniga_weka.core.limits import MAX_CHARACTERS, MAX_LINE_CHARACTERS
 from omniga_weka.core.table import Floats
 
 # UTF-8 text in pieces, each of whole lines unless one is longer than MAX_LINE_CHARACTERS.
@@ -55,12 +55,10 @@ def read_utf8(path: Path, encoding: str, within_limits: Callable[[Blocks], Block
 
 
 def _blocks(file: TextIO) -> Blocks:
-    characters = lines = 0
+    characters = 0
     while text := file.read(_BLOCK_CHARACTERS) + file.readline(MAX_LINE_CHARACTERS):
         # Fixed-width exports pad with NUL, at which pandas would cut a value.
-        yield (text if characters else text.removeprefix("\ufeff")).replace("\0", "").encode()
-        characters, lines = characters + len(text), lines + text.count("\n")
+        yield (text if characters else text.removeprefix("\ufeff")).encode().replace(b"\0", b"")
+        characters += len(text)
         if characters > MAX_CHARACTERS:
             raise InputError(f"the file is over the limit of {MAX_CHARACTERS:,} characters.")
-        if lines > MAX_LINES:
-            raise InputError(f"the file is over the limit of {MAX_LINES:,} lines.")

@@ -7,7 +7,6 @@ import tracemalloc
 import pytest
 
 from omniga_weka import InputError, read_data
-from omniga_weka.io import source
 
 NUMERIC = "@attribute x numeric\n"
 ARFF = "@relation r\n" + NUMERIC
@@ -45,9 +44,11 @@ def test_a_file_past_a_limit_is_refused_in_little_memory(tmp_path, name, head, p
     assert peak < 100 * MILLION
 
 
-@pytest.mark.parametrize("unit", ["characters", "lines"])
-def test_comments_count_towards_a_limit_too(tmp_path, monkeypatch, unit):
-    monkeypatch.setattr(source, f"MAX_{unit.upper()}", 1000)
+@pytest.mark.parametrize(
+    ("limit", "unit"), [("source.MAX_CHARACTERS", "characters"), ("arff.MAX_ARFF_LINES", "lines")]
+)
+def test_comments_count_towards_a_limit_too(tmp_path, monkeypatch, limit, unit):
+    monkeypatch.setattr(f"omniga_weka.io.{limit}", 1000)
     with pytest.raises(InputError, match=f"limit of 1,000 {unit}"):
         read_data(packed(tmp_path / "notes.arff.gz", ARFF, "%\n", times=1001))
 
