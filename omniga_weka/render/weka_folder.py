@@ -43,7 +43,8 @@ rem Scores an ARFF file that has the attributes of header.arff.
 setlocal DisableDelayedExpansion
 if "%~1"=="" (echo usage: run.cmd ROWS.arff 1>&2 & exit /b 2)
 set "rows=%~f1"
-pushd "%~dp0" || exit /b 1
+pushd "%~dp0"
+if errorlevel 1 exit /b 1
 {java} {classname} -l node.model -T "%rows%" -p 0 -distribution
 popd
 """,
@@ -59,7 +60,8 @@ CDPATH= cd -- "$(dirname -- "$0")"
     "retrain.cmd": """@echo off
 rem Trains this node again from train.arff, and saves it as retrained.model.
 setlocal DisableDelayedExpansion
-pushd "%~dp0" || exit /b 1
+pushd "%~dp0"
+if errorlevel 1 exit /b 1
 {java} @retrain.args
 popd
 """,
