@@ -40,14 +40,14 @@ def _answer(request: bytes) -> bytes:
     return pack(printable(problem))
 
 
-def _listen(stream: BinaryIO, requests: SimpleQueue[bytes], scratch: str) -> None:
-    """Reads even during a search, to notice that Weka has stopped it or has ended."""
-    try:
-        for request in read_fields(stream):
-            requests.put(request)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        os.kill(os.getpid(), signal.SIGTERM)  # The workers end with their parent.
+def _serve(requests: SimpleQueue[bytes], replies: BinaryIO) -> None:
+    """Not on the main thread, where a search would take SIGTERM for "finish early"."""
+    reply = _GREETING
+    with replies, plain_warnings():
+        while True:
+            replies.write(reply)
+            replies.flush()
+            reply = pack(_answer(requests.get()))
 
 
 def main() -> None:
@@ -60,14 +60,15 @@ def main() -> None:
     os.dup2(2, 1)  # Whatever is printed must stay out of the replies.
     requests: SimpleQueue[bytes] = SimpleQueue()
     # A model passes through a file here as it is saved or opened. Rows never do.
-    with tempfile.TemporaryDirectory(prefix="omniga-") as scratch, plain_warnings():
-        tempfile.tempdir = scratch
-        threading.Thread(target=_listen, args=(incoming, requests, scratch), daemon=True).start()
-        reply = _GREETING
-        while True:
-            replies.write(reply)
-            replies.flush()
-            reply = pack(_answer(requests.get()))
+    tempfile.tempdir = scratch = tempfile.mkdtemp(prefix="omniga-")
+    try:
+        threading.Thread(target=_serve, args=(requests, replies), daemon=True).start()
+        # Reading goes on during a search, to notice that Weka has stopped it or has ended.
+        for request in read_fields(incoming):
+            requests.put(request)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        os.kill(os.getpid(), signal.SIGTERM)  # The workers end with their parent.
 
 
 if __name__ == "__main__":

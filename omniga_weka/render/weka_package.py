@@ -10,10 +10,11 @@ from pathlib import Path
 from omniga_weka.core.atomic import atomic_write
 from omniga_weka.core.errors import InputError, ResourceError
 from omniga_weka.version import __version__
+from omniga_weka.weka.java_home import java_home
 from omniga_weka.weka.jvm import JARS
 
-# What leads Python to this package, and the workers to Java. Weka's own values may differ.
-_RECORDED_VARIABLES = ("JAVA_HOME", "PYTHONHOME", "PYTHONPATH")
+# What leads Python to this package. Weka's own values may differ.
+_RECORDED_VARIABLES = ("PYTHONHOME", "PYTHONPATH")
 
 _DESCRIPTION = f"""PackageName=OmniGA
 Version={__version__}
@@ -30,7 +31,7 @@ Depends=weka (>=3.8.0)
 def write_weka_package(path: str | os.PathLike[str]) -> None:
     """Write a package for Weka 3.8 (*.zip), or a jar for the class path of Weka 3.6 (*.jar).
 
-    Either remembers the running Python, so it serves this machine.
+    Either remembers the running Python and its Java, so it serves this machine.
     """
     suffix = Path(path).suffix.lower()
     if suffix == ".jar":
@@ -54,7 +55,7 @@ def _jar(series: str) -> bytes:
 
 def _this_python() -> bytes:
     """As Java properties. A virtual environment's Python is a link, and must stay unresolved."""
-    values = {"python": sys.executable}
+    values = {"python": sys.executable, "JAVA_HOME": java_home()}
     for name in _RECORDED_VARIABLES:
         folders = filter(None, os.environ.get(name, "").split(os.pathsep))
         values[name] = os.pathsep.join(str(Path(folder).absolute()) for folder in folders)

@@ -16,6 +16,7 @@ from click.testing import CliRunner
 
 from omniga_weka.cli import main
 from omniga_weka.methods.omniga.settings import load_settings
+from omniga_weka.weka.java_home import java_home
 
 HERE = Path(__file__).parent
 CLASSPATH_GOAL = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:build-classpath"
@@ -58,15 +59,15 @@ class Bench:
         return result.stdout
 
     def java(self, classpath, *words):
-        """As from a desktop icon: nothing in the environment leads to Python."""
+        """As from a desktop icon: nothing in the environment leads to Python or Java."""
         flags = ["-Dweka.packageManager.offline=true", "-Dfile.encoding=UTF-8"]
         flags += ["-Dstdout.encoding=UTF-8", "-Djava.awt.headless=true"]
-        java = Path(shutil.which("java"))
+        java = Path(java_home(), "bin", "java")
         done = subprocess.run(
             [java, *flags, "-cp", os.pathsep.join(map(str, classpath)), *words],
             cwd=self.folder,
             env={
-                "PATH": str(java.resolve().parent),
+                "PATH": "",
                 "WEKA_HOME": str(self.folder / "wekafiles"),
                 "TMPDIR": str(self.folder / "tmp"),
                 **SHORT_LIVED,

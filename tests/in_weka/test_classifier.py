@@ -147,7 +147,7 @@ def test_no_process_outlives_weka(seen):
 
 
 def test_no_file_is_left_behind(seen, bench):
-    """Only the child that was killed outright leaves its folder, and that is empty."""
+    """The child that was stopped tidies up. The one killed outright leaves an empty folder."""
     assert [path.is_dir() for path in (bench.folder / "tmp").rglob("*")] == [True]
 
 
