@@ -32,7 +32,11 @@ def packed(path, head, piece, times):
     ],
     ids=lambda value: value if isinstance(value, str) and "." in value else "",
 )
-def test_a_file_past_a_limit_is_refused_in_little_memory(tmp_path, name, head, piece, unit):
+def test_a_file_past_a_limit_is_refused_in_little_memory(
+    tmp_path, monkeypatch, name, head, piece, unit
+):
+    monkeypatch.setattr("omniga_weka.core.limits.MAX_ROWS", MILLION // 5)  # Tracing is slow.
+    monkeypatch.setattr("omniga_weka.core.limits.MAX_CELLS", 5 * MILLION)
     path = packed(tmp_path / f"{name}.gz", head, piece(), times=500)
     tracemalloc.start()
     try:
