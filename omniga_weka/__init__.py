@@ -10,6 +10,7 @@ from omniga_weka.version import __version__
 
 if TYPE_CHECKING:
     from omniga_weka.assess.evaluation import evaluate as evaluate
+    from omniga_weka.assess.explanation import explain as explain
     from omniga_weka.core.coding.training import prepare as prepare
     from omniga_weka.core.fitted import Fitted as Fitted
     from omniga_weka.engine.versions import versions as versions
@@ -39,6 +40,7 @@ _LAZY = {
     "Fitted": "core.fitted",
     "compare": "methods.contenders",
     "evaluate": "assess.evaluation",
+    "explain": "assess.explanation",
     "export_weka": "render.weka_folder",
     "gain_ratios": "methods.weka.ranking",
     "load": "methods.loading",

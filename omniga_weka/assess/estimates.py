@@ -1,4 +1,4 @@
-"""Metrics of a finished model, for any number of classes, and intervals over outer folds."""
+"""Intervals over outer folds."""
 
 import math
 from dataclasses import dataclass
@@ -7,23 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from omniga_weka.core.chance import STANDARD_ERRORS
-from omniga_weka.core.metrics import METRICS
-from omniga_weka.core.model import Prediction
-from omniga_weka.core.scores import score
-from omniga_weka.core.table import Floats, Ints
-
-
-def assess(truth: Ints, prediction: Prediction, weights: Floats, positive: int) -> dict[str, float]:
-    """All of `METRICS`, with NaN for those that these rows cannot measure."""
-    held = {
-        "two classes": len(np.unique(truth)) > 1,
-        "positives": prediction.probabilities.shape[1] > 2 or positive in truth,
-    }
-    rows = (truth, prediction, weights, positive)
-    return {
-        name: score(name, *rows) if held.get(metric.needs, True) else math.nan
-        for name, metric in METRICS.items()
-    }
+from omniga_weka.core.table import Floats
 
 
 @dataclass(frozen=True)
@@ -47,11 +31,11 @@ def folds_beat_chance(leads: Floats, folds: int) -> bool:
     return bool(leads.mean() > STANDARD_ERRORS * math.sqrt(_share_of_variance(len(leads), folds)))
 
 
-def estimate(scores: Floats, folds: int, floor: float = 0.0) -> Estimate:
-    """The mean of fold scores with its 95% interval, cut to the range from `floor` to 1."""
+def estimate(scores: Floats, folds: int, floor: float = 0.0, ceiling: float = 1.0) -> Estimate:
+    """The mean of fold scores with its 95% interval, cut to the range that they can have."""
     scores = scores[~np.isnan(scores)]
     if len(scores) < 2:
         return Estimate(float(scores[0]) if len(scores) else math.nan, math.nan, math.nan)
     variance = scores.var(ddof=1) * _share_of_variance(len(scores), folds)
     mean, margin = float(scores.mean()), float(stdtrit(len(scores) - 1, 0.975) * np.sqrt(variance))
-    return Estimate(mean, max(floor, mean - margin), min(1.0, mean + margin))
+    return Estimate(mean, max(floor, mean - margin), min(ceiling, mean + margin))

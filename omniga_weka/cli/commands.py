@@ -86,8 +86,9 @@ def train(**given: Any) -> None:
 @main.command()
 @click.argument("model", type=FILE)
 @click.argument("data", type=FILE)
-@option("-o --output FILE", "A .csv or .arff file to write; by default CSV on stdout.", type=FILE)
-@option("--id ids COL", "A further column to copy to the output.", multiple=True)
+@options.table_output
+@options.copied_ids
+@options.threshold
 @options.reading
 @options.as_json
 def predict(**given: Any) -> None:
@@ -102,21 +103,44 @@ def predict(**given: Any) -> None:
 @main.command()
 @click.argument("model", type=FILE)
 @click.argument("data", type=FILE)
-@options.scoring_target
+@options.testing
+@option("--by COL", "Also score each subgroup of rows that share a value of this column.")
+@option("--resamples N", "Of the bootstrap; by default 1,000. 0 gives no intervals.", type=int)
 @options.reading
 @options.as_json
 def evaluate(**given: Any) -> None:
     """Score a model on labelled rows that it has not seen.
 
-    Prints F1, accuracy, precision, balanced accuracy, MCC, AUC and the confusion matrix.
+    Prints sensitivity, specificity, AUC, calibration and more, each with a 95% interval, and the
+    confusion matrix.
     """
     _run("evaluate", given)
+
+
+@main.command()
+@click.argument("model", type=FILE)
+@click.argument("data", type=FILE)
+@options.table_output
+@options.copied_ids
+@option("--background FILE", "The rows to compare each row with; by default DATA.", type=FILE)
+@options.reading
+@options.as_json
+def explain(**given: Any) -> None:
+    """Say what each feature adds to each row's probability.
+
+    The output holds the ID columns, `base`, and a column for each feature. `base` and the features
+    sum to the probability of the positive class. With more than two classes, each row has a line
+    for each `class`. Needs the shap library: pip install 'omniga-weka[explain]'.
+    """
+    _run("explain", given)
 
 
 @main.command()
 @click.argument("data", type=FILE)
 @option("--folds N", "Outer folds; by default 5.", type=click.IntRange(min=2), default=5)
 @option("--repeats N", "Repeats, each with new folds; by default 1.", type=options.COUNT, default=1)
+@option("--predictions FILE", "Write the method's out-of-fold predictions as CSV.", type=FILE)
+@option("--report FILE", "Write an HTML report of those predictions.", type=FILE)
 @options.roles
 @options.search
 @options.reading
@@ -133,6 +157,7 @@ def compare(**given: Any) -> None:
 
 @main.command()
 @click.argument("model", type=FILE)
+@option("--flags", "Print each node's Weka class and options too.", is_flag=True)
 @options.as_json
 def show(**given: Any) -> None:
     """Print a model's trees or rules, and what it was trained on."""
@@ -143,7 +168,7 @@ def show(**given: Any) -> None:
 @click.argument("model", type=FILE)
 @click.argument("data", type=FILE, required=False)
 @option("-o --output FILE", "The HTML file to write.", type=FILE, required=True)
-@options.scoring_target
+@options.testing
 @options.reading
 def report(**given: Any) -> None:
     """Write one self-contained HTML file about a model.

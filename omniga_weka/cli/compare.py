@@ -3,12 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from omniga_weka.cli.evaluate import scope_of_metrics
+from omniga_weka import write_report
+from omniga_weka.assess.figures import titles
+from omniga_weka.cli.evaluate import scope_of_metrics, with_interval
 from omniga_weka.cli.inputs import naming, read_training, say_summary
 from omniga_weka.cli.methods import build
 from omniga_weka.cli.options import MethodOptions, Reading, Roles
+from omniga_weka.cli.outputs import check_outputs
+from omniga_weka.cli.report import check_page_name
+from omniga_weka.cli.rows import read_as_spelled, unused_name, write_results
 from omniga_weka.cli.terminal import figure, progress_bar, say, say_json, say_table
-from omniga_weka.core.metrics import METRICS
+from omniga_weka.core.errors import InputError
 from omniga_weka.methods.contenders import CONSTANT, compare
 
 
@@ -16,11 +21,17 @@ def run(
     data: Path,
     folds: int,
     repeats: int,
+    predictions: Path | None,
+    report: Path | None,
     roles: Roles,
     search: MethodOptions,
     reading: Reading,
     as_json: bool,
 ) -> None:
+    check_outputs([predictions, report], [data, search.settings])
+    check_page_name("--report", report)
+    if predictions and predictions.suffix.lower() not in (".csv", ".tsv", ".arff", ".gz"):
+        raise InputError(f"--predictions {predictions} must end in .csv, .tsv or .arff")
     shared: dict[str, Any] = {
         "metric": search.metric or "f1",
         "seed": search.seed or 0,
@@ -28,7 +39,7 @@ def run(
     }
     # The baselines and the folds use these options even where the method itself does not.
     estimator = build(search, optional=shared)
-    training, summary = read_training(data, reading, roles, least_class_rows=3)
+    training, summary, rows = read_training(data, reading, roles, least_class_rows=3)
     if not as_json:
         say_summary(summary)
     with naming(data), progress_bar("Comparing") as progress:
@@ -39,26 +50,31 @@ def run(
             **shared,
         }
         found = compare(estimator, training, progress=progress, **design)
-    results, metric, folds = found.pop("results"), found["metric"], found["folds"]
     if as_json:
-        say_json(found | {"data": summary, "results": results})
-        return
-    repeated = f", repeated {repeats} times" if repeats > 1 else ""
-    say(f"\nMeans over {folds} outer folds{repeated}. {scope_of_metrics(training.table.schema)}\n")
-    _say_results(results, metric, search.method)
+        say_json(found | {"data": summary})
+    else:
+        repeated = f", repeated {repeats} times" if repeats > 1 else ""
+        schema = training.table.schema
+        say(f"\nMeans over {found['folds']} outer folds{repeated}. {scope_of_metrics(schema)}\n")
+        _say_results(found["results"], found["metric"], search.method, titles(len(schema.labels)))
+    if predictions:
+        names = list(training.layout.ids)
+        spelled: list[str | int] = [*training.layout.names, roles.target or -1]
+        ids = read_as_spelled(data, reading, spelled)[names]
+        ids = ids.rename(columns=lambda name: unused_name(name, ["row"])).iloc[rows]
+        write_results(ids.assign(row=rows + 1), found.predictions(), predictions)
+    if report:
+        write_report(found, report, data_name=data.name)
 
 
-def _say_results(results: dict[str, Any], metric: str, method: str) -> None:
-    def with_interval(value: dict[str, float] | None, sign: str = "") -> str:
-        if value is None:
-            return ""
-        mean, low, high = (figure(value[part], sign) for part in ("mean", "low", "high"))
-        return f"{mean} ({low} to {high})"
+def _say_results(results: dict[str, Any], metric: str, method: str, named: dict[str, str]) -> None:
+    def estimate(value: dict[str, float] | None, sign: str = "") -> str:
+        return with_interval(value["mean"], value["low"], value["high"], sign) if value else ""
 
     say_table(
-        ["Method", f"{METRICS[metric].title} (95% interval)", f"Lead of {method} (95% interval)"],
+        ["Method", f"{named[metric]} (95% interval)", f"Lead of {method} (95% interval)"],
         (
-            [name, with_interval(own["metrics"][metric]), with_interval(own.get("lead"), "+")]
+            [name, estimate(own["metrics"][metric]), estimate(own.get("lead"), "+")]
             for name, own in results.items()
         ),
     )
@@ -68,11 +84,11 @@ def _say_results(results: dict[str, Any], metric: str, method: str) -> None:
     if at_chance:
         say(f"No better than chance (AUC not clearly above 0.5): {', '.join(at_chance)}.")
     say()
-    others = [each for each in METRICS if each != metric]
     say_table(
-        ["Method", *(METRICS[each].title for each in others)],
+        ["Metric", *(name.replace("MultilayerPerceptron", "MLP") for name in results)],
         (
-            [name, *(figure(own["metrics"][each]["mean"]) for each in others)]
-            for name, own in results.items()
+            [title, *(figure(own["metrics"][name]["mean"]) for own in results.values())]
+            for name, title in named.items()
+            if name != metric
         ),
     )

@@ -32,6 +32,6 @@ def run(method: str, jobs: int | None, as_json: bool) -> None:
         say_json({"method": method, "data": summary, **result})
         return
     say_summary(summary)
-    say(f"\n{as_text(estimator.model_.view())}\n")
+    say(f"\n{as_text(estimator.fitted_.view())}\n")
     say_evaluation(result, estimator.schema_)
     say("\nWith your own file: omniga train DATA -o MODEL")

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from omniga_weka import TableClassifier
-from omniga_weka.cli.options import Reading, Roles
+from omniga_weka.cli.options import Reading, Roles, Testing
 from omniga_weka.cli.terminal import complain, say
 from omniga_weka.core.coding.labels import LabelError
 from omniga_weka.core.coding.training import Training, prepare
 from omniga_weka.core.errors import InputError
 from omniga_weka.core.names import find_columns, listing, match, spell
-from omniga_weka.core.table import Floats
+from omniga_weka.core.table import Floats, Ints
 from omniga_weka.io.tables import DataFile, read_data
 
 
@@ -54,12 +54,33 @@ def read_labelled(
     return data.frame, labels, data.weights
 
 
+def read_test_rows(
+    estimator: TableClassifier,
+    path: Path,
+    testing: Testing,
+    reading: Reading,
+    by: str | None = None,
+) -> tuple[Any, ...]:
+    """`read_labelled`, and the groups: the first arguments of `evaluate`."""
+    groups = _groups(testing)
+    named = [name for name in (groups, by) if isinstance(name, str)]
+    features = [column.name for column in estimator.schema_.columns]
+    # A feature is read as in training, and any other column as the text that it is.
+    others = [name for name, at in zip(named, match(named, features), strict=True) if at is None]
+    return *read_labelled(estimator, path, testing.target, reading, others), groups
+
+
+def _groups(given: Roles | Testing) -> str | bool | None:
+    if given.group and given.no_group:
+        raise InputError("give --group or --no-group, not both")
+    return False if given.no_group else given.group
+
+
 def read_training(
     path: Path, reading: Reading, roles: Roles, least_class_rows: int = 2
-) -> tuple[Training, dict[str, Any]]:
-    """The training table, and a summary of it for `say_summary` or JSON."""
-    if roles.group and roles.no_group:
-        raise InputError("give --group or --no-group, not both")
+) -> tuple[Training, dict[str, Any], Ints]:
+    """The training table, its summary for `say_summary` or JSON, and the file's rows in it."""
+    grouping = _groups(roles)
     group = [] if roles.group is None else [roles.group]
     spelled = [name for name in (*roles.ids, *roles.drop, *roles.nominal) if name not in group]
     data = read(path, reading, text_columns=spelled, label_columns=[roles.target or -1, *group])
@@ -77,7 +98,7 @@ def read_training(
             frame.drop(columns=target),
             frame[target],
             data.weights,
-            False if roles.no_group else roles.group,
+            grouping,
             positive=roles.positive,
             ids=roles.ids,
             keep=roles.keep,
@@ -88,7 +109,8 @@ def read_training(
     rows_left_out = {"no label": unlabelled}
     rows_left_out["weight zero"] = len(frame) - len(training.table) - unlabelled
     groups = training.table.groups
-    return training, {
+    used = frame[target].notna() & (True if data.weights is None else data.weights > 0)
+    summary = {
         "file": str(path),
         "rows_read": len(frame),
         "rows_left_out": {reason: count for reason, count in rows_left_out.items() if count},
@@ -98,6 +120,7 @@ def read_training(
         "groups": None if groups is None else len(np.unique(groups)),
         "notes": list(data.notes),
     }
+    return training, summary, np.flatnonzero(used)
 
 
 def _plain_numbers(labels: pd.Series) -> pd.Series:

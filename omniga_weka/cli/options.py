@@ -17,6 +17,7 @@ Decorator: TypeAlias = Callable[[Command], Command]
 
 FILE = click.Path(path_type=Path, readable=False)
 COUNT = click.IntRange(min=1)
+SHARE = click.FloatRange(0, 1, min_open=True)
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,19 @@ class MethodOptions:
     jobs: int | None = None
     cache: Path | None = None
     scheduler: str | None = None
+    sensitivity: float | None = None
+    specificity: float | None = None
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class Testing:
+    """How labelled rows test a model."""
+
+    target: str | None
+    threshold: float | None
+    group: str | None
+    no_group: bool
 
 
 def _group(name: str, kind: type, *options: Decorator) -> Decorator:
@@ -109,6 +123,13 @@ method = option(
     show_default=True,
 )
 scoring_target = option("--target COL", "The class column, if training knew it by another name.")
+threshold = option(
+    "--threshold P", "Call a row positive from this probability of the positive class.", type=SHARE
+)
+copied_ids = option("--id ids COL", "A further column to copy to the output.", multiple=True)
+table_output = option(
+    "-o --output FILE", "A .csv or .arff file to write; by default CSV on stdout.", type=FILE
+)
 jobs = option("--jobs N", "Worker processes; by default one for each core.", type=int)
 
 reading = _group(
@@ -125,6 +146,15 @@ reading = _group(
         default="",
         callback=_line_numbers,
     ),
+)
+
+testing = _group(
+    "testing",
+    Testing,
+    scoring_target,
+    threshold,
+    option("--group COL", "Resample rows that share a value together; by default as in training."),
+    option("--no-group", "Take the rows as independent.", is_flag=True),
 )
 
 roles = _group(
@@ -145,6 +175,9 @@ search = _group(
     MethodOptions,
     method,
     option("--metric", "What to tune for; by default f1.", type=click.Choice(list(METRICS))),
+    option("--sensitivity P", "Set the threshold to find this share of positives.", type=SHARE),
+    option("--specificity P", "Set the threshold to clear this share of negatives.", type=SHARE),
+    threshold,
     option(
         "--protocol",
         "cv (the default) searches on out-of-fold scores, paper on one validation set.",

@@ -8,11 +8,12 @@ from omniga_weka.cli.terminal import say, say_json
 from omniga_weka.render.text import as_text
 
 
-def run(model: Path, as_json: bool) -> None:
+def run(model: Path, flags: bool, as_json: bool) -> None:
     fitted = load(model).fitted_
-    summary, description = fitted.summary(), as_text(fitted.model.view())
+    summary, description = fitted.summary(), as_text(fitted.view(), flags)
     if as_json:
-        say_json(fitted.manifest() | {"data": summary, "description": description})
+        told = {"data": summary, "description": description, "threshold": fitted.threshold}
+        say_json(fitted.manifest() | told)
         return
     versions = ", ".join(f"{name} {fitted.versions.get(name)}" for name in ("omniga-weka", "weka"))
     say(f"{fitted.method} model of {summary['rows']:,} rows (seed {fitted.seed}, {versions})")

@@ -44,7 +44,7 @@ def run(
         estimator.set_params(stop_at=_stopping_point(stop_like, estimator))
     if "positive" in estimator.get_params(deep=False):  # The model file records it.
         estimator.set_params(positive=roles.positive)
-    training, summary = read_training(data, reading, roles)
+    training, summary, _ = read_training(data, reading, roles)
     if not as_json:
         say_summary(summary)
 
@@ -68,10 +68,12 @@ def run(
     stopped, better = facts.get("stopped_at") is not None, facts.get("better_than_chance")
     if as_json:
         result = {"model": str(output), "method": search.method, "seed": estimator.seed_}
-        result["better_than_chance"] = better
+        result |= {"better_than_chance": better, "threshold": fitted.threshold}
         say_json(result | {"seconds": round(seconds, 2), "stopped_early": stopped, "data": summary})
         return
     say(f"Trained {search.method} in {seconds:.1f} s and saved {output}")
+    if words := fitted.threshold_in_words():
+        say(words)
     if stopped:
         say(f"The search was stopped early. To repeat it exactly, add --stop-like {output}")
     if better is False:

@@ -1,4 +1,4 @@
-"""The table of metrics. It imports no NumPy, so that `omniga --help` answers at once."""
+"""The metrics that a search can aim at. No NumPy, so that `omniga --help` answers at once."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,15 +7,17 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Metric:
-    """`formula` takes a `scores.Counts`, and `floor` is its least value.
+    """`formula` takes a `scores.Counts`, and lies from `floor` to `ceiling`.
 
-    New rows measure it only if they hold what it `needs`: "positives", or "two classes".
+    New rows measure it only if they hold what it `needs`: "positives", "negatives" or "two
+    classes".
     """
 
     title: str
     formula: Callable[[Any], Any]
     needs: str = ""
     floor: float = 0.0
+    ceiling: float = 1.0
 
 
 METRICS = {

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, Literal, TypeAlias
 
-from omniga_weka.core.table import Floats, Table
+from omniga_weka.core.table import Floats, Schema, Table
 
 
 @dataclass(frozen=True)
 class Box:
-    """A place in a tree. A formula's branches are yes and no; a node's each have their test."""
+    """A place in a tree. A formula's branches are yes and no; a node's each have their test.
+
+    A node's `title` is in plain words. Its `options`, Weka's class and flags, are shown on request.
+    """
 
     kind: Literal["node", "formula", "leaf", "positive"]
     title: str
@@ -110,6 +113,11 @@ class View:
     history: History | None = None
     heat_map: Sequence[Panel] = ()
     weka_files: Callable[[Table, int], WekaFiles] | None = None
+
+
+def threshold_file(schema: Schema, threshold: float | None) -> JsonFile:
+    rule = {"positive": schema.labels[schema.positive], "from": threshold}
+    return JsonFile(PurePosixPath("threshold.json"), rule)
 
 
 def leaf(labels: Sequence[str], label: int, positive: int, facts: str = "") -> Box:

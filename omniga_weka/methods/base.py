@@ -5,25 +5,29 @@ import multiprocessing
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, Self, TypeVar, get_type_hints
 
 import joblib
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import check_random_state, estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from omniga_weka.core.coding.training import Training, prepare
 from omniga_weka.core.errors import InputError
-from omniga_weka.core.fitted import Fitted
+from omniga_weka.core.fitted import About, Fitted
 from omniga_weka.core.model import Model, Prediction, Progress
 from omniga_weka.core.names import listing, spell
+from omniga_weka.core.operating_point import KINDS, Aim, OperatingPoint, aim_of, threshold_for
 from omniga_weka.core.records import checked, to_plain
-from omniga_weka.core.table import Floats, Table
+from omniga_weka.core.splits import cross_validation_rows
+from omniga_weka.core.table import Floats, Ints, Schema, Table
 from omniga_weka.engine.versions import versions
 from omniga_weka.methods import METHODS
+from omniga_weka.methods.refitting import cross_fitted, whole_or_nothing
 from omniga_weka.render.html import render
 from omniga_weka.render.text import as_text
 
@@ -31,6 +35,7 @@ T = TypeVar("T")
 
 # These say where and how a model was trained, never which model came out.
 _MACHINE_PARAMETERS = {"cache", "keep_finalists", "n_jobs", "progress", "reuse", "scheduler"}
+_THRESHOLD_FOLDS = 5
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -38,6 +43,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     A method's estimator writes `__init__` and `fit_table`, and names its `method` and `model_type`.
     Only `fitted_` comes back from a model file, so other results are properties that read it.
+
+    With two classes, one of the parameters `sensitivity`, `specificity` and `threshold` sets the
+    probability from which a row is positive. The first two set it on `out_of_fold` probabilities.
 
     Attributes
     ----------
@@ -49,6 +57,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         All training columns; `layout_.left_out` maps those that are not features to the reason.
     fitted_ : Fitted
         The model with all of these, which encodes rows, predicts and saves.
+    threshold_ : float or None
+        The threshold in force, or None if the model chooses its labels in another way.
     seed_ : int
         The seed that training used.
     versions_ : dict
@@ -59,9 +69,38 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     model_type: type[Model]
     # The least rows of a class that `fit_table` takes.
     least_class_rows = 1
+    # Under metadata routing, the groups of the outer folds then reach the inner ones too.
+    __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
     def fit_table(self, table: Table, seed: int) -> Model:
         raise NotImplementedError
+
+    def about(self, model: Any) -> About:
+        return About()
+
+    def aim(self, schema: Schema) -> Aim | None:
+        """The operating point that the parameters ask for."""
+        return aim_of({kind: getattr(self, kind, None) for kind in KINDS}, schema)
+
+    def out_of_fold(self, table: Table, seed: int) -> Floats:
+        """Each row's probabilities, from a model that did not see it: a column a label.
+
+        `fit` calls it right after `fit_table`, so a search that has them can return its own.
+        """
+        progress = getattr(self, "progress", None) or (lambda done, total: None)
+        folds = cross_validation_rows(table, _THRESHOLD_FOLDS, seed)
+        return self.cross_fit(table, folds, seed, progress)
+
+    def cross_fit(self, table: Table, folds: list[Ints], seed: int, progress: Progress) -> Floats:
+        return cross_fitted(
+            partial(self.refit, seed), table, folds, self.least_class_rows, progress
+        )
+
+    def refit(self, seed: int, table: Table, new: Floats, progress: Progress) -> Floats:
+        """The probabilities of `new` rows, from a copy that is trained on `table`."""
+        with whole_or_nothing():
+            model: Model = clone(self).watched(progress).fit_table(table, seed)
+        return model.predict_on(self.worker_count(), new).probabilities
 
     def tunes_threshold(self) -> bool:
         """Whether its labels come from a threshold that is tuned on out-of-fold probabilities."""
@@ -112,10 +151,18 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "keep": keep,
             }
             training = prepare(X, y, sample_weight, groups, **roles, drop=drop).announced()
-        seed = _draw_seed(getattr(self, "random_state", 0))
-        model = self.fit_table(training.table, seed)
+        table, seed, point = training.table, self.draw_seed(), None
+        aim = self.aim(table.schema)
+        model = self.fit_table(table, seed)
+        if aim:
+            point = OperatingPoint(
+                aim, threshold_for(aim, table, lambda: self.out_of_fold(table, seed))
+            )
         origin = (self.method, versions(), seed, self._saved_parameters(seed))
-        return self.adopt(Fitted(*origin, training.layout, training.classes, model))
+        return self.adopt(Fitted(*origin, training.layout, training.classes, model, point))
+
+    def draw_seed(self) -> int:
+        return _draw_seed(getattr(self, "random_state", 0))
 
     def _saved_parameters(self, seed: int) -> dict[str, Any]:
         parameters = {
@@ -130,7 +177,9 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def adopt(self, fitted: Fitted) -> Self:
         """Become the estimator of an earlier fit."""
-        self._fitted = replace(fitted, title=METHODS[fitted.method].title)
+        title, about = METHODS[fitted.method].title, self.about(fitted.model)
+        self._fitted = replace(fitted, title=title, about=about)
+        self.threshold_ = self._fitted.threshold
         self.model_, self.schema_, self.layout_ = fitted.model, fitted.schema, fitted.layout
         self.classes_, self.seed_, self.versions_ = fitted.classes, fitted.seed, fitted.versions
         self.n_features_in_ = len(fitted.layout.names)
@@ -162,15 +211,18 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         nested = multiprocessing.current_process().name != "MainProcess"
         return 1 if nested else max(1, int(joblib.cpu_count()) + 1 + int(jobs))
 
-    def _prediction(self, X: Any) -> Prediction:
+    def _prediction(self, X: Any, threshold: float | None = None) -> Prediction:
         """Probabilities and choices from one pass over the rows, in the order of `classes_`."""
-        prediction = (fitted := self.fitted_).predict(fitted.encode(X))
+        prediction = (fitted := self.fitted_.with_threshold(threshold)).predict(fitted.encode(X))
         order = [self.schema_.labels.index(spell(label)) for label in self.classes_]
         return Prediction(prediction.probabilities[:, order], np.argsort(order)[prediction.classes])
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Each row's label. Named columns are matched by name, and extra ones are ignored."""
-        chosen = self._prediction(X).classes
+    def predict(self, X: Any, *, threshold: float | None = None) -> NDArray[Any]:
+        """Each row's label. Named columns are matched by name, and extra ones are ignored.
+
+        A `threshold` for the positive class's probability replaces the model's, for this call.
+        """
+        chosen = self._prediction(X, threshold).classes
         return np.asarray(self.classes_[chosen])
 
     def predict_proba(self, X: Any) -> Floats:
@@ -187,13 +239,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         schema = self.schema_
         positive = f" (positive class {schema.labels[schema.positive]!r})"
         heading = f"{type(self).__name__} for {schema.target!r}: {listing(schema.labels, 20)}"
-        return f"{heading}{positive * (len(schema.labels) == 2)}\n{as_text(self.model_.view())}"
+        return f"{heading}{positive * (len(schema.labels) == 2)}\n{as_text(self.fitted_.view())}"
 
     def _repr_html_(self) -> str:
         """A notebook shows a fitted model's trees, and scikit-learn's diagram before that."""
         if not self.__sklearn_is_fitted__():
             return str(estimator_html_repr(self))
-        sections = self.model_.view().sections
+        sections = self.fitted_.view().sections
         return render(
             "notebook.html", name=type(self).__name__, schema=self.schema_, sections=sections
         )

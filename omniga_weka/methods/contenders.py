@@ -1,12 +1,11 @@
 """The contenders of `omniga compare`, and the one tuning of thresholds that they all get.
 
 The cv protocol calibrates its out-of-fold probabilities and tunes thresholds on them. Every other
-contender is cross-validated on as many inner folds, and its probabilities go the same way.
+contender is cross-validated on as many inner folds, and its probabilities go the same way. If the
+method is given a sensitivity, a specificity or a threshold, so are all the learners.
 """
 
-import signal
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,16 +13,20 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.base import clone
 
-from omniga_weka.assess.comparison import Contender, cross_validate, results_of
+from omniga_weka.assess.comparison import Comparison, Contender, cross_validate, results_of, step_of
 from omniga_weka.core.coding.training import Training, prepare
 from omniga_weka.core.model import Prediction, Progress
+from omniga_weka.core.operating_point import decide, threshold_for
 from omniga_weka.core.scores import score
-from omniga_weka.core.splits import cross_validation_rows, other_rows, outer_splits
-from omniga_weka.core.table import Floats, Ints, Table
+from omniga_weka.core.splits import cross_validation_rows, outer_splits
+from omniga_weka.core.table import Floats, Ints
 from omniga_weka.core.thresholds import tuned_classes
 from omniga_weka.engine.engine import Engine, Resources
+from omniga_weka.engine.versions import versions
+from omniga_weka.methods import METHODS
 from omniga_weka.methods.base import TableClassifier
-from omniga_weka.methods.omniga.settings import SettingsSource, load_settings
+from omniga_weka.methods.omniga.settings import load_settings
+from omniga_weka.methods.refitting import class_shares, whole_or_nothing
 from omniga_weka.methods.tuned.estimator import TunedWekaClassifier
 from omniga_weka.methods.tuned.search import cross_fit
 
@@ -45,26 +48,32 @@ def compare(
     seed: int = 0,
     progress: Progress = lambda done, total: None,
     **resources: Any,
-) -> dict[str, Any]:
+) -> Comparison:
     """What `omniga compare --json` prints: cross-validation beside four tuned Weka learners.
 
     For weights, groups and the like, pass what `prepare` makes of them as `X`. `resources` are
-    the baselines' `n_jobs` and `cache`.
+    the baselines' `n_jobs` and `cache`. The result also has the method's out-of-fold
+    `predictions()`, and `write_report` takes it in place of a model.
     """
     positive = getattr(estimator, "positive", None)
     training = X if isinstance(X, Training) else prepare(X, y, positive=positive).announced()
+    estimator.aim(training.table.schema)  # Refuses a bad one before any work.
     splits = outer_splits(training.table, folds, repeats, seed)
     contenders = contenders_for(estimator, metric, seed, **resources)
-    scores, folds = cross_validate(contenders, training, splits, progress), len(splits) // repeats
-    results = results_of(scores, estimator.method, metric, folds)
-    return {"metric": metric, "folds": folds, "repeats": repeats, "seed": seed, "results": results}
+    predictions = cross_validate(contenders, training, splits, progress)
+    folds, method = len(splits) // repeats, estimator.method
+    results = results_of(training.table, splits, predictions, method, metric, folds)
+    found = Comparison(metric=metric, folds=folds, repeats=repeats, seed=seed, results=results)
+    found.title, found.versions = METHODS[method].title, versions()
+    found.table, found.splits, found.held_out = training.table, splits, predictions[method]
+    return found
 
 
 def contenders_for(
     estimator: TableClassifier, metric: str, seed: int, **resources: Any
 ) -> dict[str, Contender]:
     """The method, the four baselines and the best constant guess."""
-    tuned = partial(_tuned, metric, seed, getattr(estimator, "settings", None))
+    tuned = partial(_tuned, metric, seed, estimator)
     method: Contender = partial(tuned, partial(_cross_fit_method, estimator))
     if estimator.tunes_threshold():
         method = partial(_predict, clone(estimator).set_params(metric=metric))
@@ -82,16 +91,18 @@ def contenders_for(
 def _tuned(
     metric: str,
     seed: int,
-    settings: SettingsSource,
+    estimator: TableClassifier,
     cross_fitted: CrossFit,
     training: Training,
     new: Floats,
     progress: Progress,
 ) -> Prediction:
-    table = training.table
+    table, settings = training.table, getattr(estimator, "settings", None)
     count = load_settings("cv", settings, len(table), len(table.schema.two_class_schemas())).folds
     folds = cross_validation_rows(table, count, seed)
     out_of_fold, probabilities = cross_fitted(training, folds, new, progress)
+    if aim := estimator.aim(table.schema):
+        return decide(table.schema, probabilities, threshold_for(aim, table, lambda: out_of_fold))
     return Prediction(probabilities, tuned_classes(table, out_of_fold, probabilities, metric))
 
 
@@ -102,20 +113,9 @@ def _cross_fit_method(
     new: Floats,
     progress: Progress,
 ) -> tuple[Floats, Floats]:
-    """A fold that leaves a class too few rows to train on gets the classes' shares."""
-    table, count = training.table, len(training.table.schema.labels)
-
-    def advance(fit: int, done: int, total: int) -> None:
-        progress(fit * total + done, (len(folds) + 1) * total)
-
-    out_of_fold = np.tile(_class_shares(table), (len(table), 1))
-    for fit, rows in enumerate(folds):
-        kept = replace(training, table=table.take(other_rows(table, rows)))
-        if np.bincount(kept.table.classes, minlength=count).min() >= estimator.least_class_rows:
-            prediction = _predict(estimator, kept, table.values[rows], partial(advance, fit))
-            out_of_fold[rows] = prediction.probabilities
-    last = _predict(estimator, training, new, partial(advance, len(folds)))
-    return out_of_fold, last.probabilities
+    table, seed = training.table, estimator.draw_seed()
+    out_of_fold = estimator.cross_fit(table, folds, seed, step_of(progress, 0, 2))
+    return out_of_fold, estimator.refit(seed, table, new, step_of(progress, 1, 2))
 
 
 def _cross_fit_baseline(
@@ -130,13 +130,9 @@ def _cross_fit_baseline(
         return engine.run(cross_fit(engine, table, folds, new, winner, settings))
 
 
-def _class_shares(table: Table) -> Floats:
-    return np.asarray(np.bincount(table.classes, table.weights) / table.weights.sum())
-
-
 def _best_constant(metric: str, training: Training, new: Floats, _: Progress) -> Prediction:
     """The one label that scores best on the training rows, and of equals the commonest."""
-    table, shares = training.table, _class_shares(training.table)
+    table, shares = training.table, class_shares(training.table)
 
     def always(label: int, rows: int) -> Prediction:
         return Prediction(np.broadcast_to(shares, (rows, len(shares))), np.full(rows, label))
@@ -152,18 +148,7 @@ def _best_constant(metric: str, training: Training, new: Floats, _: Progress) ->
 def _predict(
     estimator: TableClassifier, training: Training, new: Floats, progress: Progress
 ) -> Prediction:
-    """`fit` answers Ctrl-C with its best model so far, which is not the method's result."""
-    estimator, pressed = clone(estimator).watched(progress), []
-
-    def on_ctrl_c(*_: object) -> None:
-        pressed.append(True)
-        raise KeyboardInterrupt
-
-    before = signal.signal(signal.SIGINT, on_ctrl_c)
-    try:
+    estimator = clone(estimator).watched(progress)
+    with whole_or_nothing():
         estimator.fit(training)
-    finally:
-        signal.signal(signal.SIGINT, before)
-    if pressed:
-        raise KeyboardInterrupt
     return estimator.fitted_.predict(new)

@@ -11,6 +11,7 @@ from omniga_weka.core.errors import InputError, WekaError
 from omniga_weka.core.fitted import Fitted
 from omniga_weka.core.layout import Layout
 from omniga_weka.core.names import spell
+from omniga_weka.core.operating_point import OperatingPoint
 from omniga_weka.core.records import from_plain
 from omniga_weka.engine.nodes import check_blobs
 from omniga_weka.methods import METHODS
@@ -37,11 +38,13 @@ def load(path: str | os.PathLike[str]) -> TableClassifier:
         saved = manifest["model"] | {"schema": manifest["schema"]}
         model = from_plain(saved, estimator.model_type, blobs)
         layout, schema = from_plain(manifest["layout"], Layout), model.schema
-        given = manifest["classes"]
+        given, asked = manifest["classes"], manifest.get("operating_point")
+        point = None if asked is None else from_plain(asked, OperatingPoint)
         classes: Any = np.array(given["values"], dtype=_LABEL_TYPES[given["kind"]])
         if not (
             sorted(map(spell, classes)) == sorted(schema.labels)
             and schema.positive in range(len(schema.labels))
+            and (point is None or len(schema.labels) == 2)
             and {column.name for column in schema.columns} <= set(layout.names)
         ):
             raise ValueError("the manifest contradicts itself")
@@ -50,4 +53,4 @@ def load(path: str | os.PathLike[str]) -> TableClassifier:
         check_blobs(blobs)
     except WekaError as error:
         raise WekaError(f"{path}: {error}") from error
-    return estimator.adopt(Fitted(*origin, layout, classes, model))
+    return estimator.adopt(Fitted(*origin, layout, classes, model, point))

@@ -13,9 +13,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from omniga_weka.assess.effects import Effect
 from omniga_weka.assess.performance import ClassCurves
 from omniga_weka.core.view import Series
-from omniga_weka.render.heat_map import draw
+from omniga_weka.render.heat_map import draw, shortened
 
 P = ParamSpec("P")
 
@@ -69,7 +70,8 @@ def roc(curves: Sequence[ClassCurves]) -> Figure:
     axes.plot([0, 1], [0, 1], **_GUIDE)
     for place, each in enumerate(curves):
         axes.plot(*each.roc, color=colour(place))
-        axes.plot(1 - each.specificity, each.sensitivity, color=colour(place), **_DOT)
+        dot = 1 - each.figures["specificity"], each.figures["sensitivity"]
+        axes.plot(*dot, color=colour(place), **_DOT)
     return figure
 
 
@@ -80,7 +82,8 @@ def precision_recall(curves: Sequence[ClassCurves]) -> Figure:
         axes.axhline(curves[0].share, **_GUIDE)
     for place, each in enumerate(curves):
         axes.plot(*each.precision_recall, color=colour(place), drawstyle="steps-post")
-        axes.plot(each.sensitivity, each.precision, color=colour(place), **_DOT)
+        dot = each.figures["sensitivity"], each.figures["precision"]
+        axes.plot(*dot, color=colour(place), **_DOT)
     return figure
 
 
@@ -90,6 +93,42 @@ def calibration(curves: Sequence[ClassCurves]) -> Figure:
     axes.plot([0, 1], [0, 1], **_GUIDE)
     for place, each in enumerate(curves):
         axes.plot(*each.calibration, color=colour(place), **_DOT)
+    return figure
+
+
+@_svg
+def decision_curve(curves: ClassCurves, threshold: float | None) -> Figure:
+    figure, axes = _axes("Threshold probability", "Net benefit", (3.2, 3.1))
+    (thresholds, benefit), share = curves.net_benefit, curves.share
+    axes.plot(thresholds, share - (1 - share) * thresholds / (1 - thresholds), **_GUIDE)
+    axes.axhline(0, color="#999999", linewidth=0.8)
+    axes.plot(thresholds, benefit, color=colour(0))
+    if threshold is not None:
+        axes.axvline(threshold, color=colour(0), linestyle=":", linewidth=1)
+    # For a rare class, all that matters happens at low thresholds.
+    useful = max(thresholds[benefit > 0].max(initial=0), 2 * share, threshold or 0)
+    axes.set(xlim=(0, min(1, 1.1 * useful)), ylim=(-0.15 * share, 1.08 * share))
+    return figure
+
+
+@_svg
+def effect(shown: Effect, among: Sequence[Effect], labels: Sequence[int]) -> Figure:
+    """On one scale for all of `among`, so that their sizes can be compared."""
+    figure, axes = _axes("", "Probability", (3.2, 2.2))
+    top = max(each.probabilities[:, labels].max() for each in among)
+    axes.set_ylim(0, min(1.02, 1.1 * top) or 1)
+    places, line = shown.grid, "-"
+    if names := [shortened(name, 14) for name in shown.categories]:
+        places, line = np.arange(len(names), dtype=np.float64), ""
+        slant: dict[str, Any] = {"rotation": 35, "ha": "right"}
+        crowded = len(names) * max(map(len, names)) > 30
+        axes.set_xticks(places, names, parse_math=False, **(slant if crowded else {}))
+        axes.set_xlim(-0.5, len(names) - 0.5)
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=bool((places % 1 == 0).all())))
+    for place, label in enumerate(labels):
+        curve = shown.probabilities[:, label]
+        axes.plot(places, curve, color=colour(place), linestyle=line, **_DOT)
     return figure
 
 

@@ -14,9 +14,9 @@ _INCHES_PER_FEATURE = 0.24
 _LONGEST_NAME = 40
 
 
-def _shortened(name: str) -> str:
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
+def shortened(name: str, longest: int = _LONGEST_NAME) -> str:
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[-half:]}"
 
 
 def draw(panels: Sequence[Panel], order: str = "sorted for each feature") -> Figure:
@@ -42,7 +42,7 @@ def draw(panels: Sequence[Panel], order: str = "sorted for each feature") -> Fig
             extent=(0, 1, count - 0.5, -0.5),
         )
         axes.hlines([line + 0.5 for line in range(count - 1)], 0, 1, color="white", linewidth=1.5)
-        axes.set_yticks(range(count), map(_shortened, panel.names), parse_math=False)
+        axes.set_yticks(range(count), map(shortened, panel.names), parse_math=False)
         for name, important in zip(axes.get_yticklabels(), panel.important, strict=True):
             name.set_fontweight("bold" if important else "normal")
         axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -11,6 +11,10 @@ def _figure(value: float) -> str:
     return "n/a" if math.isnan(value) else f"{value:z.3f}"
 
 
+def _interval(ends: list[float]) -> str:
+    return "n/a" if math.isnan(ends[0]) else " to ".join(map(_figure, ends))
+
+
 def _count(value: float) -> str:
     return f"{value:,.2f}".rstrip("0").removesuffix(".")
 
@@ -24,7 +28,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"figure": _figure, "amount": _count}
+    environment.filters |= {"figure": _figure, "interval": _interval, "amount": _count}
     return environment
 
 

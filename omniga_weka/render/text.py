@@ -5,18 +5,22 @@ from collections.abc import Iterator
 from omniga_weka.core.view import Box, Rule, Section, View
 
 
-def as_text(view: View) -> str:
-    return "\n".join(line for section in view.sections for line in _section(section)).strip()
+def as_text(view: View, flags: bool = False) -> str:
+    """`flags` adds each node's Weka class and options to its plain name."""
+    return "\n".join(line for each in view.sections for line in _section(each, flags)).strip()
 
 
-def _section(section: Section) -> Iterator[str]:
+def _section(section: Section, flags: bool) -> Iterator[str]:
     if section.title:
         yield f"\n== {section.title} =="
     yield from section.summary
     for drawing in section.drawings:
         yield f"\n{drawing.title}" if drawing.title else ""
         root = drawing.root
-        yield from [_node(root), *_branches(root)] if root.kind == "node" else _formulas(root)
+        if root.kind == "node":
+            yield from [_node(root, flags), *_branches(root, flags)]
+        else:
+            yield from _formulas(root)
     for place, rule in enumerate(section.rules):
         yield f"{'OR' if place else 'IF'} {rule.clause}  [{_figures(rule)}]"
     if section.rules:
@@ -26,15 +30,16 @@ def _section(section: Section) -> Iterator[str]:
         yield f"\n{section.listing}"
 
 
-def _node(box: Box) -> str:
-    return " ".join(filter(None, [box.title, box.options, box.facts and f"({box.facts})"]))
+def _node(box: Box, flags: bool) -> str:
+    options = f"[{box.options}]" if flags and box.options else ""
+    return " ".join(filter(None, [box.title, options, box.facts and f"({box.facts})"]))
 
 
-def _branches(box: Box) -> Iterator[str]:
+def _branches(box: Box, flags: bool) -> Iterator[str]:
     for side, (test, child) in enumerate(box.branches):
         stem, indent = ("|- ", "|  ") if side == 0 else ("`- ", "   ")
-        yield f"{stem}{test}: {_node(child)}"
-        yield from (indent + line for line in _branches(child))
+        yield f"{stem}{test}: {_node(child, flags)}"
+        yield from (indent + line for line in _branches(child, flags))
 
 
 def _formulas(box: Box) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """CCEA as a scikit-learn classifier."""
 
+import copy
+from numbers import Real
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -7,9 +9,11 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from omniga_weka.core.errors import InputError
+from omniga_weka.core.fitted import About
 from omniga_weka.core.model import Progress
 from omniga_weka.core.names import spell
-from omniga_weka.core.table import Floats, Table
+from omniga_weka.core.operating_point import Aim, aim_of
+from omniga_weka.core.table import Floats, Schema, Table
 from omniga_weka.methods.base import TableClassifier
 from omniga_weka.methods.ccea.model import CCEAModel, RuleSet
 from omniga_weka.methods.ccea.settings import Settings
@@ -30,6 +34,10 @@ _ARCHIVE_COLUMNS = {
 }
 
 
+def _default_population(schema: Schema) -> int:
+    return max(len(schema.columns), _LEAST_DEFAULT_POPULATION)
+
+
 class CCEAClassifier(TableClassifier):
     """Evolves conjunctive clauses that go with a class, and predicts with an OR of some of them.
 
@@ -43,9 +51,10 @@ class CCEAClassifier(TableClassifier):
         The most tests in a clause.
     bin_size : int
         Clauses that the archive keeps of each order.
-    sensitivity : {"conditional", "fitness", None}
+    sensitivity : {"conditional", "fitness", None} or float
         What each test of an archived clause must do: enrich the rows that pass the other tests,
-        improve the clause's fitness, or nothing.
+        improve the clause's fitness, or nothing. A number sets the operating point instead, as in
+        every other classifier, and the test is then "conditional".
     max_clauses : int
         The most clauses in a disjunction.
     parsimony : float
@@ -56,6 +65,8 @@ class CCEAClassifier(TableClassifier):
         The chance that anything is called significant if no feature goes with the class.
     positive : label, optional
         Of two labels, the one that the clauses describe. Of more, each gets its own clauses.
+    specificity, threshold : float, optional
+        With two classes, one of these sets the operating point: see `TableClassifier`.
     n_jobs : int, optional
         Processes for the permutations. They do not change the result.
     random_state : int
@@ -81,12 +92,14 @@ class CCEAClassifier(TableClassifier):
         generations: int = 100,
         max_order: int = 6,
         bin_size: int = 50,
-        sensitivity: str | None = "conditional",
+        sensitivity: str | float | None = "conditional",
         max_clauses: int = 20,
         parsimony: float = 1.0,
         permutations: int = 0,
         level: float = 0.05,
         positive: Any = None,
+        specificity: float | None = None,
+        threshold: float | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
         progress: Progress | None = None,
@@ -101,14 +114,29 @@ class CCEAClassifier(TableClassifier):
         self.permutations = permutations
         self.level = level
         self.positive = positive
+        self.specificity = specificity
+        self.threshold = threshold
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.progress = progress
 
     def fit_table(self, table: Table, seed: int) -> CCEAModel:
-        population = max(len(table.schema.columns), _LEAST_DEFAULT_POPULATION)
-        settings = self.settings_as(Settings, population=population)
+        searcher = copy.copy(self)
+        if isinstance(self.sensitivity, Real):
+            searcher.sensitivity = "conditional"
+        settings = searcher.settings_as(Settings, population=_default_population(table.schema))
         return train(table, settings, seed, self.worker_count(), self.progress)
+
+    def aim(self, schema: Schema) -> Aim | None:
+        share = self.sensitivity if isinstance(self.sensitivity, Real) else None
+        return aim_of(
+            {"sensitivity": share, "specificity": self.specificity, "threshold": self.threshold},
+            schema,
+        )
+
+    def about(self, model: CCEAModel) -> About:
+        account = "a set of if-then rules, found by a conjunctive clause evolutionary algorithm"
+        return About(account, {"population": _default_population(model.schema)})
 
     def _trained(self) -> CCEAModel:
         check_is_fitted(self)

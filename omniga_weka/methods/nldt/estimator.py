@@ -2,6 +2,7 @@
 
 from typing import Any, cast
 
+from omniga_weka.core.fitted import About
 from omniga_weka.core.model import Progress
 from omniga_weka.core.table import Table
 from omniga_weka.methods.base import TableClassifier
@@ -38,6 +39,8 @@ class NLDTClassifier(TableClassifier):
         finds it. False is the paper's criterion, which aims at plain accuracy.
     positive : label, optional
         The class that metrics and reports treat as positive. It does not change the tree.
+    sensitivity, specificity, threshold : float, optional
+        With two classes, one of these sets the operating point: see `TableClassifier`.
     n_jobs : int, optional
         Threads; -1 means one a core. They help from about 100 features, and never change the tree.
     random_state : int, optional
@@ -75,6 +78,9 @@ class NLDTClassifier(TableClassifier):
         prune_tolerance: float = 0.005,
         balance: bool = True,
         positive: Any = None,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        threshold: float | None = None,
         n_jobs: int | None = None,
         random_state: Any = 0,
         progress: Progress | None = None,
@@ -87,6 +93,9 @@ class NLDTClassifier(TableClassifier):
         self.prune_tolerance = prune_tolerance
         self.balance = balance
         self.positive = positive
+        self.sensitivity = sensitivity
+        self.specificity = specificity
+        self.threshold = threshold
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.progress = progress
@@ -94,6 +103,11 @@ class NLDTClassifier(TableClassifier):
     def fit_table(self, table: Table, seed: int) -> NLDTModel:
         settings = self.settings_as(Settings)
         return fit_nldt(table, settings, seed, self.worker_count(), self.progress)
+
+    def about(self, model: NLDTModel) -> About:
+        account = "a nonlinear decision tree (Dhebar and Deb), whose splits are short formulas"
+        depth = NLDTClassifier().settings_as(Settings).depth_for(len(model.schema.labels))
+        return About(account, {"max_depth": depth, "population": "one a feature, from 30 to 500"})
 
     @property
     def n_rules_(self) -> int:

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from omniga_weka.core.fitted import About
 from omniga_weka.core.model import Progress
 from omniga_weka.core.table import Table
 from omniga_weka.engine.engine import Engine, Resources
@@ -30,6 +31,8 @@ class OmniGAClassifier(TableClassifier):
         What the decision threshold (cv) or the whole search (paper) maximises.
     positive : label, optional
         The positive class. By default the smaller one.
+    sensitivity, specificity, threshold : float, optional
+        With two classes, one of these sets the operating point: see `TableClassifier`.
     population, generations : int, optional
         Trees in a generation, and generations bred after the first. By default they follow
         from the protocol and the number of rows.
@@ -86,6 +89,9 @@ class OmniGAClassifier(TableClassifier):
         *,
         metric: str = "f1",
         positive: Any = None,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        threshold: float | None = None,
         population: int | None = None,
         generations: int | None = None,
         time_limit: float | None = None,
@@ -102,6 +108,9 @@ class OmniGAClassifier(TableClassifier):
         self.protocol = protocol
         self.metric = metric
         self.positive = positive
+        self.sensitivity = sensitivity
+        self.specificity = specificity
+        self.threshold = threshold
         self.population = population
         self.generations = generations
         self.time_limit = time_limit
@@ -123,9 +132,23 @@ class OmniGAClassifier(TableClassifier):
     def finalists_(self) -> dict[str, Self]:
         finalists = getattr(self, "_finalists", {}).items()
         return {
-            name: copy.copy(self).adopt(replace(self.fitted_, model=model))
+            name: copy.copy(self).adopt(replace(self.fitted_, model=model, operating_point=None))
             for name, model in finalists
         }
+
+    def about(self, model: OmniGAModel) -> About:
+        size = {name: model.search[name] for name in ("population", "generations")}
+        first, *others = model.ensembles
+        blended = first.scheme == "blend"
+        account = (
+            f"{'a calibrated blend of' if blended else 'built from'} omnivariate decision trees,"
+            " whose nodes are Weka classifiers. A genetic algorithm (after Magana-Mora and Bajic,"
+            f" 2017) with a population of {size['population']} chose them over"
+            f" {size['generations']} generations, by"
+            f" {'cross-validation within' if blended else 'a validation set drawn from'} the"
+            " training data"
+        )
+        return About(account, size, first.threshold if blended and not others else None)
 
     def tunes_threshold(self) -> bool:
         return self.protocol != "paper"

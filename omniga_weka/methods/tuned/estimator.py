@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from omniga_weka.core.fitted import About
 from omniga_weka.core.table import Table
 from omniga_weka.engine.engine import Engine, Resources
 from omniga_weka.methods.base import TableClassifier
@@ -12,6 +13,7 @@ from omniga_weka.methods.omniga.settings import SettingsSource, load_settings
 from omniga_weka.methods.omniga.training import check_task
 from omniga_weka.methods.tuned.model import TunedModel
 from omniga_weka.methods.tuned.search import tune
+from omniga_weka.methods.weka.names import plain_name
 
 
 class TunedWekaClassifier(TableClassifier):
@@ -26,6 +28,8 @@ class TunedWekaClassifier(TableClassifier):
         Or any other learner that `settings` adds to the paper's protocol.
     tune_threshold : bool
         With two classes, also choose the decision threshold on the validation set.
+    sensitivity, specificity, threshold : float, optional
+        With two classes, one of these sets the operating point: see `TableClassifier`.
 
     Attributes
     ----------
@@ -45,6 +49,9 @@ class TunedWekaClassifier(TableClassifier):
         *,
         metric: str = "f1",
         positive: Any = None,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        threshold: float | None = None,
         tune_threshold: bool = False,
         settings: SettingsSource = None,
         cache: str | PathLike[str] | None = None,
@@ -55,6 +62,9 @@ class TunedWekaClassifier(TableClassifier):
         self.learner = learner
         self.metric = metric
         self.positive = positive
+        self.sensitivity = sensitivity
+        self.specificity = specificity
+        self.threshold = threshold
         self.tune_threshold = tune_threshold
         self.settings = settings
         self.cache = cache
@@ -69,6 +79,13 @@ class TunedWekaClassifier(TableClassifier):
     @property
     def validation_score_(self) -> float:
         return self.model_.validation_score
+
+    def about(self, model: TunedModel) -> About:
+        account = (
+            f"Weka's {model.classname} ({plain_name(model.classname, model.options)}), with the"
+            " options that did best on a validation set drawn from the training data"
+        )
+        return About(account, threshold=model.threshold)
 
     def fit_table(self, table: Table, seed: int) -> TunedModel:
         check_task(table, self.metric)

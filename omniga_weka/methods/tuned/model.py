@@ -3,26 +3,14 @@
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-import numpy as np
-
 from omniga_weka.core.model import Model, Prediction
-from omniga_weka.core.table import Floats, Schema, Table
-from omniga_weka.core.view import (
-    JsonFile,
-    View,
-    WekaFiles,
-)
+from omniga_weka.core.operating_point import decide
+from omniga_weka.core.table import Floats, Table
+from omniga_weka.core.view import View, WekaFiles, threshold_file
 from omniga_weka.engine.nodes import StoredNodes
 from omniga_weka.methods.omniga.export import scaling_file, training_sides
 from omniga_weka.methods.omniga.preparation import Preparation
 from omniga_weka.methods.weka.model import WekaModel
-
-
-def decide(schema: Schema, probabilities: Floats, threshold: float | None) -> Prediction:
-    if threshold is None:
-        return Prediction(probabilities, probabilities.argmax(axis=1))
-    reached = probabilities[:, schema.positive] >= threshold
-    return Prediction(probabilities, np.where(reached, schema.positive, 1 - schema.positive))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +39,12 @@ class TunedModel(Model):
 
     def view(self) -> View:
         (section,) = self.winner.view().sections
-        cut = "" if self.threshold is None else f", with the threshold {self.threshold:g}"
-        summary = [f"On features scaled to [-1, 1]{cut}: {section.summary[0]}"]
+        summary = ["On features scaled to [-1, 1]:"]
         return View([replace(section, summary=summary)], weka_files=self._weka_files)
 
     def _weka_files(self, table: Table, seed: int) -> WekaFiles:
         yield scaling_file(PurePosixPath(), self.preparation, self.schema)
         if self.threshold is not None:
-            rule = {"positive": self.schema.labels[self.schema.positive], "from": self.threshold}
-            yield JsonFile(PurePosixPath("threshold.json"), rule)
+            yield threshold_file(self.schema, self.threshold)
         (kept,) = training_sides(table.with_mean_weight_one(), None, seed)
         yield from self.winner.weka_files(self.preparation.table(kept), seed)

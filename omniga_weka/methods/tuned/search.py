@@ -5,6 +5,7 @@ import asyncio
 import numpy as np
 
 from omniga_weka.core.errors import InputError, WekaError
+from omniga_weka.core.operating_point import decide
 from omniga_weka.core.scores import score
 from omniga_weka.core.splits import holdout_rows
 from omniga_weka.core.table import Floats, Ints, Table
@@ -14,7 +15,7 @@ from omniga_weka.engine.tasks import NodeFit, NodeTask, WekaLearner
 from omniga_weka.engine.traits import warn_of_ignored_weights
 from omniga_weka.methods.omniga.folds import Fold, prepare_folds
 from omniga_weka.methods.omniga.settings import Settings
-from omniga_weka.methods.tuned.model import TunedModel, decide
+from omniga_weka.methods.tuned.model import TunedModel
 from omniga_weka.methods.weka.model import WekaModel
 
 

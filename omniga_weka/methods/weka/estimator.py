@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from omniga_weka.core.fitted import About
 from omniga_weka.core.table import Table
 from omniga_weka.methods.base import TableClassifier
 from omniga_weka.methods.weka.model import WekaModel, split_options
+from omniga_weka.methods.weka.names import plain_name
 
 
 class WekaClassifier(TableClassifier):
@@ -19,6 +21,8 @@ class WekaClassifier(TableClassifier):
     positive : label, optional
         The class that two-class metrics refer to; by default the one with fewest rows. It has
         no effect on training.
+    sensitivity, specificity, threshold : float, optional
+        With two classes, one of these sets the operating point: see `TableClassifier`.
 
     Examples
     --------
@@ -36,10 +40,19 @@ class WekaClassifier(TableClassifier):
         options: str | Sequence[str] = "",
         *,
         positive: object = None,
+        sensitivity: float | None = None,
+        specificity: float | None = None,
+        threshold: float | None = None,
     ) -> None:
         self.classname = classname
         self.options = options
         self.positive = positive
+        self.sensitivity = sensitivity
+        self.specificity = specificity
+        self.threshold = threshold
+
+    def about(self, model: WekaModel) -> About:
+        return About(f"Weka's {model.classname} ({plain_name(model.classname, model.options)})")
 
     def fit_table(self, table: Table, seed: int) -> WekaModel:
         options = self.options or ()

@@ -8,6 +8,8 @@ from typing import Self
 from omniga_weka.core.model import Model, Prediction
 from omniga_weka.core.table import Floats, Schema, Table
 from omniga_weka.core.view import (
+    Box,
+    Drawing,
     Section,
     View,
     WekaFiles,
@@ -16,6 +18,7 @@ from omniga_weka.core.view import (
 from omniga_weka.engine.nodes import StoredNodes, header
 from omniga_weka.engine.pool import call
 from omniga_weka.engine.traits import keeps_values, warn_of_ignored_weights
+from omniga_weka.methods.weka.names import plain_name
 from omniga_weka.weka import learning, storage
 from omniga_weka.weka import options as weka_options
 from omniga_weka.weka import text as weka_text
@@ -68,8 +71,9 @@ class WekaModel(Model):
         return self.holds_rows
 
     def view(self) -> View:
+        flags = shlex.join([self.classname, *self.options])
         section = Section(
-            summary=[shlex.join([self.classname, *self.options])],
+            drawings=[Drawing("", Box("node", plain_name(self.classname, self.options), flags))],
             listing=call(_text, self.nodes.share(), self.schema).strip(),
             may_quote_rows=self.classname.rpartition(".")[2] not in _PRINT_NO_ROWS,
         )
