@@ -1,6 +1,7 @@
 """The manual's examples. Those of reports.md run with the report's tests."""
 
 import doctest
+import os
 import re
 import shlex
 import sys
@@ -62,19 +63,23 @@ def short_search(monkeypatch):
 
 
 def test_the_tutorial_prints_what_it_shows():
-    def steady(text):
-        text = re.sub(r"in [\d.]+ s|omniga-weka [\d.]+", "", text)
-        return [line.rstrip() for line in text.splitlines()]
+    """With UPDATE_TUTORIAL=1 in the environment, it rewrites the page's output instead."""
 
-    (setup,) = blocks(DOCS / "tutorial.md", "python")
+    def steady(text):
+        return re.sub(r"in [\d.]+ s|omniga-weka [\d.]+", "", text)
+
+    def run(step):
+        line, head = re.fullmatch(r"\$ omniga (.*?)(?: \| head -(\d+))?", step[1]).groups()
+        printed = omniga_prints(shlex.split(line)).splitlines()[: head and int(head)]
+        return "\n".join([step[1], *map(str.rstrip, printed), ""])
+
+    page = DOCS / "tutorial.md"
+    (setup,) = blocks(page, "python")
     exec(setup, {})
-    steps = blocks(DOCS / "tutorial.md", "console")
-    assert len(steps) == 5
-    for step in steps:
-        line, head, shown = re.fullmatch(
-            r"(?s)\$ omniga (.*?)(?: \| head -(\d+))?\n(.*)", step
-        ).groups()
-        assert steady(omniga_prints(shlex.split(line)))[: head and int(head)] == steady(shown)
+    text, steps = re.subn(r"(?ms)^(\$ omniga [^\n]*)\n.*?(?=^```)", run, page.read_text())
+    if os.environ.get("UPDATE_TUTORIAL"):
+        page.write_text(text)
+    assert steps == 5 and steady(text) == steady(page.read_text())
 
 
 @pytest.mark.parametrize(
@@ -166,6 +171,6 @@ def test_a_docstring_s_example_runs(module):
 
 def test_the_commands_page_names_every_option():
     words = set(re.findall(r"-[\w-]+", (DOCS / "commands.md").read_text()))
-    for name in ("train", "predict", "evaluate", "compare", "show", "demo"):
+    for name in ("train", "predict", "evaluate", "explain", "compare", "show", "demo"):
         options = [each.opts for each in main.commands[name].params if each.opts[0][0] == "-"]
         assert [flags for flags in options if not words & set(flags)] == []

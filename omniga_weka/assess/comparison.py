@@ -27,6 +27,7 @@ class Comparison(dict[str, Any]):
 
     title: str
     versions: dict[str, str]
+    parameters: dict[str, Any]
     table: Table
     splits: list[TrainTest]
     held_out: list[Prediction]

@@ -158,13 +158,13 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             point = OperatingPoint(
                 aim, threshold_for(aim, table, lambda: self.out_of_fold(table, seed))
             )
-        origin = (self.method, versions(), seed, self._saved_parameters(seed))
+        origin = (self.method, versions(), seed, self.saved_parameters(seed))
         return self.adopt(Fitted(*origin, training.layout, training.classes, model, point))
 
     def draw_seed(self) -> int:
         return _draw_seed(getattr(self, "random_state", 0))
 
-    def _saved_parameters(self, seed: int) -> dict[str, Any]:
+    def saved_parameters(self, seed: int) -> dict[str, Any]:
         parameters = {
             name: seed if name == "random_state" else value
             for name, value in self.get_params(deep=False).items()

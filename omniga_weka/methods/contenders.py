@@ -65,6 +65,7 @@ def compare(
     results = results_of(training.table, splits, predictions, method, metric, folds)
     found = Comparison(metric=metric, folds=folds, repeats=repeats, seed=seed, results=results)
     found.title, found.versions = METHODS[method].title, versions()
+    found.parameters = estimator.saved_parameters(estimator.draw_seed())
     found.table, found.splits, found.held_out = training.table, splits, predictions[method]
     return found
 

@@ -46,8 +46,15 @@ def write_report(
     if isinstance(estimator, Comparison):
         if X is not None or threshold is not None:
             raise InputError("a comparison brings its own rows and thresholds")
-        found = {"comparison": estimator, "performance": measure_out_of_fold(estimator)}
-        page = _page("comparison.html", estimator.table.schema, data_name, **found)
+        page = _page(
+            "comparison.html",
+            estimator.table.schema,
+            data_name,
+            estimator.parameters,
+            versions=estimator.versions,
+            comparison=estimator,
+            performance=measure_out_of_fold(estimator),
+        )
     else:
         fitted = fitted_of(estimator).with_threshold(threshold)
         table = None if X is None else fitted.labelled(X, y, sample_weight, groups)
@@ -55,8 +62,9 @@ def write_report(
             "report.html",
             fitted.schema,
             data_name,
+            _settings(fitted),
+            versions=fitted.versions,
             fitted=fitted,
-            settings=_settings(fitted),
             view=fitted.view(),
             performance=None if table is None else measure(fitted, table),
         )
@@ -64,13 +72,16 @@ def write_report(
         file.write(page.encode(errors="backslashreplace"))
 
 
-def _page(template: str, schema: Schema, data_name: str, **values: Any) -> str:
+def _page(
+    template: str, schema: Schema, data_name: str, settings: dict[str, Any], **values: Any
+) -> str:
     return render(
         template,
         schema=schema,
         two_classes=len(schema.labels) == 2,
         positive=schema.labels[schema.positive],
         data_name=data_name,
+        settings={name: _setting(name, x) for name, x in settings.items() if x not in (None, "")},
         titles=titles(len(schema.labels)),
         class_titles=titles(2),
         charts=charts,
@@ -81,8 +92,8 @@ def _page(template: str, schema: Schema, data_name: str, **values: Any) -> str:
     )
 
 
-def _settings(fitted: Fitted) -> dict[str, str]:
-    """The values that training used. A parameter that had none is left out."""
+def _settings(fitted: Fitted) -> dict[str, Any]:
+    """The parameters, with the values that training used in place of None."""
     schema, defaults = fitted.schema, dict(fitted.about.defaults)
     if len(schema.labels) == 2:
         defaults["positive"] = schema.labels[schema.positive]
@@ -93,7 +104,7 @@ def _settings(fitted: Fitted) -> dict[str, str]:
     if fitted.operating_point:  # The one in force may have replaced that of training.
         used = {name: x for name, x in used.items() if name not in KINDS or isinstance(x, str)}
         used[fitted.operating_point.aim.kind] = fitted.operating_point.aim.value
-    return {name: _setting(name, value) for name, value in used.items() if value not in (None, "")}
+    return used
 
 
 def _setting(name: str, value: Any) -> str:

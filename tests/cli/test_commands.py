@@ -1,6 +1,7 @@
 import io
 import itertools
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -97,7 +98,7 @@ def test_evaluate_matches_labels_by_name_and_knows_the_training_rows(omniga, mod
     )
     result = omniga("evaluate model test.arff")
     assert "Positive class: relapse" in result.stdout
-    assert ["Accuracy", "0.500"] in [line.split() for line in result.stdout.splitlines()]
+    assert ["Accuracy", "0.500"] in [line.split()[:2] for line in result.stdout.splitlines()]
     assert not result.stderr
     assert "trained on these rows" in omniga("evaluate model cohort.csv").stderr
 
@@ -202,6 +203,6 @@ def test_compare_finds_chance_in_shuffled_labels(omniga):
     frame = pd.DataFrame(rng.normal(size=(200, 4))).add_prefix("x")
     frame.assign(label=rng.permutation(frame["x0"] > 0)).to_csv("shuffled.csv", index=False)
     printed = omniga("compare shuffled.csv --folds 3 --population 4 --generations 1").stdout
-    aucs = [float(line.split()[-1]) for line in printed.splitlines()[-6:]]
+    aucs = [float(x) for x in re.search(r"(?m)^AUC(.*)", printed)[1].split()]
     assert "No better than chance (AUC not clearly above 0.5): omniga, Multi" in printed
-    assert all(0.35 < auc < 0.65 for auc in aucs)
+    assert len(aucs) == 6 and all(0.35 < auc < 0.65 for auc in aucs)

@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from omniga_weka import DataWarning, InputError
-from omniga_weka.assess.estimates import assess, estimate
+from omniga_weka.assess.estimates import estimate
+from omniga_weka.assess.figures import assess
 from omniga_weka.core.coding.training import prepare
+from omniga_weka.core.metrics import METRICS
 from omniga_weka.core.model import Prediction
 from omniga_weka.core.splits import outer_splits
 
@@ -20,7 +22,7 @@ def test_metrics_equal_scikit_learn(classes, seed):
     pair, weighted = (truth, chosen), {"sample_weight": weights}
     averaged = {"average": "binary" if classes == 2 else "macro", "zero_division": 0, **weighted}
     scores = probabilities[:, 1] if classes == 2 else probabilities
-    assert assess(truth, Prediction(probabilities, chosen), weights, 1) == pytest.approx(
+    assert assess(truth, Prediction(probabilities, chosen), weights, 1, METRICS) == pytest.approx(
         {
             "f1": metrics.f1_score(*pair, **averaged),
             "accuracy": metrics.accuracy_score(*pair, **weighted),
@@ -34,7 +36,7 @@ def test_metrics_equal_scikit_learn(classes, seed):
 
 def test_rows_of_one_class_measure_only_accuracy():
     zeros = np.zeros(4, dtype=int)
-    scores = assess(zeros, Prediction(np.tile([0.9, 0.1], (4, 1)), zeros), np.ones(4), 1)
+    scores = assess(zeros, Prediction(np.tile([0.9, 0.1], (4, 1)), zeros), np.ones(4), 1, METRICS)
     assert {name: x for name, x in scores.items() if not np.isnan(x)} == {"accuracy": 1}
 
 

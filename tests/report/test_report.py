@@ -19,11 +19,14 @@ from omniga_weka import (
     load,
     write_report,
 )
+from omniga_weka.assess.cohort import describe_cohort
+from omniga_weka.assess.effects import effects
 from omniga_weka.assess.importance import permutation_importance
-from omniga_weka.assess.performance import calibration_points, measure
+from omniga_weka.assess.performance import calibration_points, measure, net_benefit
 from omniga_weka.core.model import Prediction
 from omniga_weka.core.table import Column, Schema, Table
 from omniga_weka.methods.omniga.view import node_facts
+from omniga_weka.methods.weka.names import plain_name
 
 
 class Page(HTMLParser):
@@ -109,7 +112,9 @@ def test_every_node_is_drawn(request, kind, tmp_path):
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
     nodes, text = model.model_.ensembles[0].nodes(), Page(html).text
     assert html.count('class="box node"') == len(nodes)
-    assert all(f"{node.learner} {node_facts(node, model.schema_)}" in text for node in nodes)
+    assert all(node_facts(node, model.schema_) in text for node in nodes)
+    folded = " ".join(re.findall("<details><summary[^>]*>Weka options.*?</details>", html))
+    assert all(" ".join(node.learner.options) in folded for node in nodes)
     assert "do not estimate its performance" in text and "Confusion" not in text
 
 
@@ -165,10 +170,10 @@ def test_weighted_figures_equal_scikit_learns(nldt, rows, names):
     truth, chosen = y == names[1], nldt.predict(X) == names[1]
     scores = nldt.predict_proba(X)[:, list(nldt.classes_).index(names[1])]
     for ours, function, *arguments in [
-        (curves.sensitivity, recall_score, truth, chosen),
-        (curves.specificity, recall_score, ~truth, ~chosen),
-        (curves.average_precision, average_precision_score, truth, scores),
-        (curves.brier, brier_score_loss, truth, scores),
+        (curves.figures["sensitivity"], recall_score, truth, chosen),
+        (curves.figures["specificity"], recall_score, ~truth, ~chosen),
+        (curves.figures["average_precision"], average_precision_score, truth, scores),
+        (curves.figures["brier"], brier_score_loss, truth, scores),
     ]:
         assert ours == pytest.approx(function(*arguments, sample_weight=weights))
 
@@ -181,8 +186,11 @@ def test_the_command_agrees_with_evaluate_and_repeats_exactly(command, three_cla
     assert Path("one.html").read_bytes() == Path("two.html").read_bytes()
     text = Page(Path("one.html").read_text(encoding="utf-8")).text
     printed = command("evaluate model train.csv --json")
-    metrics = json.loads(printed[printed.index("{") :])["metrics"]
-    assert f"{metrics['mcc']:.3f} MCC" in text and f"{metrics['auc']:.3f} AUC" in text
+    result = json.loads(printed[printed.index("{") :])
+    for name in ("mcc", "auc"):
+        low, high = result["intervals"][name]
+        assert f"{result['metrics'][name]:.3f} {name.upper()} {low:.3f} to {high:.3f}" in text
+    assert "of the 30 groups" in text and "rows of train.csv" in text
     assert "flatters" in text and "mid against the rest" in text and "s17" not in text
 
 
@@ -240,7 +248,7 @@ def test_importance_finds_an_interaction_at_a_bounded_cost(length, width):
     schema = Schema(tuple(Column(str(at)) for at in range(width)), "class", ("a", "b"), 1)
     table = Table(schema, values, predict(values).classes, np.ones(length))
     ranking = permutation_importance(predict, table, seed=0)
-    assert sum(scored[1:]) < 50_000
+    assert sum(scored[1:]) < 17_000 and len(scored) < 8
     assert {each.name for each in ranking.features[:2]} == {"1", str(width - 1)}
     assert [round(each.mean, 1) for each in ranking.features[:3]] == [0.5, 0.5, 0]
 
@@ -252,3 +260,64 @@ def test_calibration_bins_rise_and_ignore_row_order(pairs):
     assert (np.diff(points[0]) > 0).all()
     backwards = calibration_points(truth[::-1], scores[::-1], np.ones(len(pairs)))
     np.testing.assert_allclose(points, backwards)
+
+
+def test_the_report_names_the_values_that_training_used(blend, nldt, ccea, tmp_path):
+    for model, used in [(nldt, "populationone a"), (ccea, "population20"), (blend, "positive$x$")]:
+        write_report(model, tmp_path / "report.html")
+        text = Page((tmp_path / "report.html").read_text(encoding="utf-8")).text
+        assert used in text and "not set" not in text
+        assert f"The model is {model.fitted_.about.account}." in text
+
+
+def test_an_effect_is_the_mean_probability_at_each_value():
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    model = WekaClassifier("weka.classifiers.functions.Logistic", "-R 1", positive=True)
+    table = model.fit(X, y := X[:, 0] > X[:, 1]).fitted_.labelled(X, y)
+    up, down = effects(model.fitted_.predict, table, [0, 1], seed=0)
+    assert (up.direction(1), down.direction(1)) == ("rises", "falls")
+    expected = [model.predict_proba(np.c_[np.full(60, x), X[:, 1:]]).mean(axis=0) for x in up.grid]
+    np.testing.assert_allclose(up.probabilities, expected)
+
+
+def test_the_cohort_table_equals_pandas_and_quotes_no_lone_row(nldt, rows, names):
+    X, y = rows
+    table = nldt.fitted_.labelled(X, y)
+    column = 1 + table.schema.labels.index(names[1])
+    cells = {line.name: line.cells[column] for line in describe_cohort(table).lines}
+    own = X[y == names[1]]
+    assert cells["noise"] == "{:.3g} ({:.3g} to {:.3g})".format(
+        *own.noise.quantile([0.5, 0.25, 0.75])
+    )
+    assert cells["missing"] == f"{own.noise.isna().sum()} ({own.noise.isna().mean():.0%})"
+    assert cells["vale"].startswith(f"{(own[names[2]] == 'vale').sum()} (")
+    few = describe_cohort(table.take(np.arange(4)))
+    assert {cell for line in few.lines for cell in line.cells} == {"", "n/a"}
+
+
+@given(st.integers(0, 1000))
+def test_net_benefit_follows_its_definition(seed):
+    rng, thresholds = np.random.default_rng(seed), np.array([0.1, 0.3, 0.8])
+    truth, scores, weights = rng.random(30) < 0.4, rng.random(30).round(1), rng.uniform(1, 2, 30)
+    expected = [
+        np.average((scores >= cut) * np.where(truth, 1, -cut / (1 - cut)), weights=weights)
+        for cut in thresholds
+    ]
+    assert net_benefit(truth, scores, weights, thresholds) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("meta.LogitBoost -I 100 -W a.meta.B -- -I 1 -W a.trees.C", "boosted trees, 100 rounds"),
+        ("meta.RandomCommittee -I 30", "extremely randomised trees, 30"),
+        ("meta.Bagging -W weka.classifiers.lazy.IBk -- -I", "bagged IBk models"),
+        ("functions.Logistic -R 10 -M 60", "logistic regression, ridge 10"),
+        ("trees.RandomForest -I 40 -depth 0", "random forest, 40 trees"),
+        ("bayes.NaiveBayes -D", "naive Bayes, on binned values"),
+        ("rules.NNge -G 5", "NNge"),
+    ],
+)
+def test_a_learner_has_a_plain_name(line, words):
+    classname, *options = line.split()
+    assert plain_name(f"weka.classifiers.{classname}", options) == words
