@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import RandomState
 
-from omniga_weka.assess.importance import Predictor, predict_all
+from omniga_weka.assess.importance import Predictor, evenly, predict_all
 from omniga_weka.core.table import Column, Floats, Table
 
 ROWS = 60
@@ -47,7 +47,8 @@ def effects(predict: Predictor, table: Table, leading: Sequence[int], seed: int)
     columns = table.schema.columns
     grids = [(at, _grid(columns[at], table.values[:, at])) for at in leading]
     grids = [(at, grid) for at, grid in grids if len(grid) > 1 and not columns[at].salt]
-    sample = table.take(RandomState(seed).permutation(len(table))[:ROWS])
+    by_class = np.lexsort([RandomState(seed).permutation(len(table)), table.classes])
+    sample = table.take(evenly(by_class, ROWS))  # So each class keeps its share.
 
     def copies() -> Iterator[Floats]:
         for at, grid in grids[:MOST_FEATURES]:

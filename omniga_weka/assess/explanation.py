@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.random import RandomState
 
-from omniga_weka.assess.importance import SCREENING_ROWS, influential, predict_all
+from omniga_weka.assess.importance import SCREENING_ROWS, evenly, influential, predict_all
 from omniga_weka.core.coding.frames import as_frame
 from omniga_weka.core.errors import InputError, ResourceError
 from omniga_weka.core.fitted import Fitted, fitted_of
@@ -100,7 +100,7 @@ def _typical(fitted: Fitted, rows: Floats, random: RandomState) -> Floats:
     rows = rows[random.permutation(len(rows))[:_BACKGROUND_CANDIDATES]]
     scores = fitted.predict(rows).probabilities
     order = np.lexsort([scores.max(axis=1), scores.argmax(axis=1)])
-    return rows[[part[len(part) // 2] for part in np.array_split(order, _BACKGROUND_ROWS)]]
+    return rows[evenly(order, _BACKGROUND_ROWS)]
 
 
 def _sources(pool: Floats, player_of: Ints) -> Floats:

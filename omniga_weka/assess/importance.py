@@ -51,6 +51,12 @@ def predict_all(predict: Predictor, tables: Iterable[Floats]) -> Iterator[Predic
         )
 
 
+def evenly(rows: Ints, most: int) -> Ints:
+    """At most so many of `rows`, spread evenly along them."""
+    count = min(most, len(rows))
+    return rows[(2 * np.arange(count) + 1) * len(rows) // (2 * count)]
+
+
 def permutation_importance(predict: Predictor, table: Table, seed: int) -> Ranking:
     random = RandomState(seed)
     screened = _sample(table, SCREENING_ROWS, random).values

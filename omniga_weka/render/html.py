@@ -7,8 +7,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 
-def _figure(value: float) -> str:
-    return "n/a" if math.isnan(value) else f"{value:z.3f}"
+def _figure(value: float, digits: int = 3) -> str:
+    return "n/a" if math.isnan(value) else f"{value:z.{digits}f}"
 
 
 def _interval(ends: list[float]) -> str:
