@@ -1,6 +1,6 @@
 """A threshold that the user chooses: outright, or by the sensitivity or specificity it gives."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Annotated, Any, Literal, TypeAlias
@@ -58,27 +58,34 @@ def decide(schema: Schema, probabilities: Floats, threshold: float | None) -> Pr
     return Prediction(probabilities, np.where(reached, schema.positive, 1 - schema.positive))
 
 
-def threshold_for(aim: Aim, table: Table, out_of_fold: Callable[[], Floats]) -> float:
-    """The threshold at which new rows can be expected to meet the aim, and by the least margin."""
+def threshold_for(aim: Aim, table: Table, *probabilities: Floats) -> float:
+    """The threshold at which new rows can be expected to meet the aim, and by the least margin.
+
+    `probabilities` are out of fold, and then perhaps the final model's own. The aim is met on each,
+    because a tree's few probabilities may all lie to one side of those that its folds gave.
+    """
     if aim.kind == "threshold":
         return aim.value
     sensitive = aim.kind == "sensitivity"
-    scores = np.clip(out_of_fold()[:, table.schema.positive], 0, 1)
     own = table.is_positive == sensitive
-    order = np.argsort(-scores[own] if sensitive else scores[own], kind="stable")
-    caught, count = np.cumsum(table.weights[own][order]), len(order)
     # A new row beats the k-th of n rows with probability k / (n + 1), not k / n.
-    needed = aim.value * (count + 1) / count - 1e-12
-    if needed > 1:
-        warn(f"{count} rows of the class are too few to promise a {aim.kind} of {aim.value:g}")
-    last = float(scores[own][order][np.searchsorted(caught, min(needed, 1) * caught[-1])])
-    if sensitive:
-        threshold = _short_number(float(scores[scores < last].max(initial=0)), last)
-    else:
-        threshold = _short_number(last, float(scores[scores > last].min(initial=1)))
-    if not sensitive and last >= threshold:
-        warn(f"no threshold gives a specificity of {aim.value:g}: too many rows have probability 1")
-    elif (scores >= threshold).all() or (scores < threshold).all():
+    share = aim.value * (own.sum() + 1) / own.sum() - 1e-12
+    if share > 1:
+        warn(f"{own.sum()} rows of the class are too few to promise a {aim.kind} of {aim.value:g}")
+
+    def cut(scores: Floats) -> float:
+        order = np.argsort(-scores[own] if sensitive else scores[own], kind="stable")
+        caught = np.cumsum(table.weights[own][order])
+        last = float(scores[own][order][np.searchsorted(caught, min(share, 1) * caught[-1])])
+        if sensitive:
+            return _short_number(float(scores[scores < last].max(initial=0)), last)
+        if last == 1:
+            warn(f"no threshold gives a specificity of {aim.value:g}: too many probabilities are 1")
+        return _short_number(last, float(scores[scores > last].min(initial=1)))
+
+    positives = [np.clip(each[:, table.schema.positive], 0, 1) for each in probabilities]
+    threshold = (min if sensitive else max)(map(cut, positives))
+    if len(np.unique(positives[-1] >= threshold)) == 1:
         warn(f"to reach a {aim.kind} of {aim.value:g}, a model had to give every row one label")
     return threshold
 

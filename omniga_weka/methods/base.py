@@ -155,9 +155,11 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         aim = self.aim(table.schema)
         model = self.fit_table(table, seed)
         if aim:
-            point = OperatingPoint(
-                aim, threshold_for(aim, table, lambda: self.out_of_fold(table, seed))
-            )
+            scores = []
+            if aim.kind != "threshold":
+                scores.append(self.out_of_fold(table, seed))
+                scores.append(model.predict_on(self.worker_count(), table.values).probabilities)
+            point = OperatingPoint(aim, threshold_for(aim, table, *scores))
         origin = (self.method, versions(), seed, self.saved_parameters(seed))
         return self.adopt(Fitted(*origin, training.layout, training.classes, model, point))
 

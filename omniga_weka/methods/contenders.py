@@ -103,7 +103,7 @@ def _tuned(
     folds = cross_validation_rows(table, count, seed)
     out_of_fold, probabilities = cross_fitted(training, folds, new, progress)
     if aim := estimator.aim(table.schema):
-        return decide(table.schema, probabilities, threshold_for(aim, table, lambda: out_of_fold))
+        return decide(table.schema, probabilities, threshold_for(aim, table, out_of_fold))
     return Prediction(probabilities, tuned_classes(table, out_of_fold, probabilities, metric))
 
 

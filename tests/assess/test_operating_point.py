@@ -55,10 +55,11 @@ def test_the_aim_is_met_on_the_scores_that_set_it(kind, wanted, rows):
     classes, both = np.arange(len(rows)) % 2, np.column_stack([1 - scores, scores])
     table = Table(Schema((), "y", ("a", "b"), 1), both[:, :0], classes, weights)
     with warnings.catch_warnings(action="ignore", category=DataWarning):
-        threshold = threshold_for(Aim(kind, wanted), table, lambda: both)
+        threshold = threshold_for(Aim(kind, wanted), table, both, both**2)
     own = classes == (kind == "sensitivity")
-    right = decide(table.schema, both, threshold).classes == classes
-    assert np.average(right[own], weights=weights[own]) >= wanted - 1e-9
+    for probabilities in (both, both**2):
+        right = decide(table.schema, probabilities, threshold).classes == classes
+        assert np.average(right[own], weights=weights[own]) >= wanted - 1e-9
 
 
 @pytest.mark.filterwarnings("ignore:to reach a")

@@ -250,7 +250,7 @@ def test_importance_finds_an_interaction_at_a_bounded_cost(length, width):
     ranking = permutation_importance(predict, table, seed=0)
     assert sum(scored[1:]) < 17_000 and len(scored) < 8
     assert {each.name for each in ranking.features[:2]} == {"1", str(width - 1)}
-    assert [round(each.mean, 1) for each in ranking.features[:3]] == [0.5, 0.5, 0]
+    assert [round(each.mean, 1) for each in ranking.features if each.mean] == [0.5, 0.5]
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 20)), min_size=1, max_size=200))
