@@ -9,8 +9,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 INSTALL_HINT = (
     "Install a JDK (17 or later) and Maven: `apt install default-jdk-headless maven` on Debian "
-    "or Ubuntu, `brew install openjdk maven` on macOS, `conda install -c conda-forge openjdk "
-    "maven` anywhere."
+    "or Ubuntu, `brew install --cask temurin` and `brew install maven` on macOS, or "
+    "`conda env create -f environment.yml` anywhere, Windows included."
 )
 
 # The workers' shim, then the classifier for Weka 3.8 and for Weka 3.6.

@@ -50,9 +50,10 @@ def small_search():
                 "RandomForest": {"parameters": {"trees": [3, 5]}},
             },
         },
+        "readable": {"population": 5, "generations": 1, "folds": 3},
         "cv": {
             "population": 8,
-            "generations": 2,
+            "generations": 1,
             "folds": 3,
             "learners": {
                 "MultilayerPerceptron": {"parameters": {"epochs": [20]}},

@@ -1,1 +1,1 @@
-"""Test F1 and fit time of the default protocol, its ablations and its peers."""
+"""Test log loss, AUC and cost of the cv and readable protocols, their ablations and peers."""

@@ -1,21 +1,37 @@
 """The benchmark's datasets: files in the user's folders, and generated data with regimes."""
 
+import warnings
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import train_test_split
 
 from omniga_weka import read_table
 
 REGIME_SETS = ("regimes-linear", "regimes-mixed")
 
 
+@dataclass(frozen=True)
+class Job:
+    """Classes are numbered from the commonest, so of two, the smaller is 1."""
+
+    features: pd.DataFrame
+    classes: np.ndarray
+    test: pd.DataFrame
+    seed: int
+
+
 def find(folders: Iterable[Path]) -> dict[str, Path]:
-    return {file.name.split(".")[0]: file for each in folders for file in each.glob("*.arff*")}
+    files = (
+        file for each in folders for kind in ("arff", "csv") for file in each.glob(f"*.{kind}*")
+    )
+    return {file.name.split(".")[0]: file for file in files}
 
 
-def regimes(name: str) -> tuple[pd.DataFrame, "pd.Series[int]"]:
+def regimes(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """1,500 rows of 20 features. The first decides which of two rules gives a row's class."""
     random = np.random.RandomState(0)
     values = random.normal(size=(1500, 20))
@@ -26,9 +42,16 @@ def regimes(name: str) -> tuple[pd.DataFrame, "pd.Series[int]"]:
     return pd.DataFrame(values).add_prefix("x"), pd.Series(margin > 0, dtype=int)
 
 
-def load(source: Path | str) -> tuple[pd.DataFrame, "pd.Series[int]"]:
-    """The features, and 1 for the smaller class."""
-    features, labels = regimes(source) if isinstance(source, str) else read_table(source)
+def split(source: Path | str, seed: int) -> tuple[Job, np.ndarray]:
+    """A stratified 2/3 to train on, and the classes of the rest."""
+    with warnings.catch_warnings(action="ignore"):
+        features, labels = regimes(source) if isinstance(source, str) else read_table(source)
     # Some peers refuse odd column names.
     features = features.set_axis([f"x{i}" for i in range(features.shape[1])], axis=1)
-    return features, (labels == labels.value_counts().idxmin()).astype(int)
+    features = features.astype(dict.fromkeys(features.select_dtypes(exclude="number"), "category"))
+    classes = labels.value_counts().index.get_indexer(labels)
+    parts = train_test_split(
+        range(len(labels)), test_size=1 / 3, stratify=classes, random_state=seed
+    )
+    train, test = map(sorted, parts)
+    return Job(features.iloc[train], classes[train], features.iloc[test], seed), classes[test]

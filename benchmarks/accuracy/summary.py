@@ -1,58 +1,62 @@
-"""The stored results as Markdown. Each comparison covers the splits that both sides have run."""
+"""The stored results as Markdown. Differences are paired, with standard errors over the sets."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
 
-from benchmarks.accuracy.data import REGIME_SETS
+from benchmarks.accuracy.runs import COSTS
 from reproduce.markdown import markdown_table
 
-_MEASURES = ["f1", "auc", "log_loss", "seconds"]
+_PAIRS = [
+    *(("cv", other) for other in ("released", "catboost", "forest", "single-nodes")),
+    *(("breeding", other) for other in ("first-generation", "random-search")),
+    *(("readable", other) for other in ("cv", "lasso", "figs", "greedy")),
+]
 
 
-def _markdown(table: pd.DataFrame) -> str:
-    rows = [list(map(str, row)) for row in table.itertuples()]
-    return markdown_table([table.index.name, *table.columns], rows)
+def _subsets(results: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    yield "all real sets", results[results["suite"] != "generated"]
+    for suite, rows in results.groupby("suite"):
+        yield str(suite), rows
+        if rows["classes"].nunique() > 1:
+            yield f"{suite}, two classes", rows[rows["classes"] == 2]
+            yield f"{suite}, more classes", rows[rows["classes"] > 2]
 
 
-def _with_best_tuned(results: pd.DataFrame) -> pd.DataFrame:
-    """Adds the tuned Weka learner that is best on validation, with the time of all four."""
-    tuned = results[results["method"].str.startswith("tuned-")]
-    by_split = tuned.groupby(["dataset", "split"])
-    best = tuned.assign(seconds=by_split["seconds"].transform("sum"), method="best-tuned-weka")
-    return pd.concat([results, best.loc[by_split["validation_f1"].idxmax()]])
-
-
-def _against_cv(results: pd.DataFrame) -> pd.DataFrame:
-    cv = results[results["method"] == "cv"]
-    rows = {}
-    for method, runs in results.groupby("method"):
-        pairs = runs.merge(cv, on=["dataset", "split"], suffixes=("", "_cv"))
-        sets = pairs.groupby("dataset")[[*_MEASURES, *(f"{each}_cv" for each in _MEASURES)]].mean()
-        lead = sets["f1_cv"] - sets["f1"]
-        rows[method] = {
-            "sets": len(sets),
-            "fits": len(pairs),
-            "F1": f"{sets['f1'].mean():.3f}",
-            "cv's F1": f"{sets['f1_cv'].mean():.3f}",
-            "cv wins-ties-losses": f"{sum(lead > 0)}-{sum(lead == 0)}-{sum(lead < 0)}",
-            "cv's median error cut": f"{(lead / (1 - sets['f1'])).median():.1%}",
-            "cv's worst set": f"{lead.min():+.3f}",
-            "AUC": f"{sets['auc'].mean():.3f}",
-            "cv's AUC": f"{sets['auc_cv'].mean():.3f}",
-            "log loss": f"{sets['log_loss'].mean():.3f}",
-            "cv's log loss": f"{sets['log_loss_cv'].mean():.3f}",
-            "median s": f"{sets['seconds'].median():.1f}" if sets["seconds"].notna().all() else "",
-            "cv's median s": f"{sets['seconds_cv'].median():.1f}",
-        }
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("method")
+def _row(rows: pd.DataFrame, method: str, other: str) -> list[str] | None:
+    measures = ["log_loss", "auc", "f1", *COSTS]
+    own, theirs = (
+        rows[rows["method"] == each].set_index(["dataset", "split"]) for each in (method, other)
+    )
+    own, theirs = own[measures].align(theirs[measures], join="inner", axis=0)
+    if own.empty:
+        return None
+    gaps, ratios = (
+        (each).groupby("dataset").mean() for each in (own - theirs, np.log(own / theirs))
+    )
+    loss = ratios["log_loss"]
+    cells = [
+        str(len(gaps)),
+        f"{np.expm1(loss.mean()):+.1%} ± {100 * loss.sem():.1f}",
+        f"{sum(loss < 0)}",
+        f"{own['auc'].mean():.3f}, {theirs['auc'].mean():.3f}",
+        *(f"{gaps[each].mean():+.4f} ± {gaps[each].sem():.4f}" for each in ("auc", "f1")),
+        f"{gaps['auc'].median():+.4f}",
+        *(f"{np.exp(ratios[each].mean()):.2f}" for each in COSTS),
+    ]
+    return ["" if cell.lstrip("+").startswith("nan") else cell for cell in cells]
 
 
 def summarise(results: pd.DataFrame) -> str:
-    results = _with_best_tuned(results)
-    by_set = results.pivot_table(index="dataset", columns="method", values="f1")
+    headings = ["Sets", "", "Log loss", "Lower on", "AUCs", "AUC", "F1", "Median AUC", *COSTS]
     parts = []
-    for title, generated in (("Real data", False), ("Generated data with regimes", True)):
-        chosen = results[results["dataset"].isin(REGIME_SETS) == generated]
-        if (chosen["method"] == "cv").any():
-            parts += [f"## {title}", _markdown(_against_cv(chosen))]
-    f1 = by_set.map(lambda value: "" if pd.isna(value) else f"{value:.3f}")
-    return "\n\n".join([*parts, "## Mean F1 over the splits that each has run", _markdown(f1)])
+    for method, other in _PAIRS:
+        rows = [
+            [name, *row] for name, each in _subsets(results) if (row := _row(each, method, other))
+        ]
+        if rows:
+            parts += [f"## {method} against {other}", markdown_table(headings, rows)]
+    medians = results.groupby("method")[COSTS].median().dropna(how="all")
+    rows = [[name, *(f"{x:.3g}" * (x > 0) for x in row)] for name, *row in medians.itertuples()]
+    return "\n\n".join([*parts, "## Median costs", markdown_table(["Method", *COSTS], rows)])

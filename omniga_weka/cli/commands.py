@@ -78,7 +78,7 @@ def train(**given: Any) -> None:
     DATA is an ARFF, CSV, TSV or Excel file. Columns of IDs or dates, and rows with no label, are
     left out and reported. --id, --drop, --keep, --nominal and --missing may be repeated.
 
-    With --method omniga, Ctrl-C ends the search and saves the best model so far.
+    With --method omniga, Ctrl-C or SIGTERM ends the search and saves the best model so far.
     """
     _run("train", given | {"started": time.monotonic()})
 

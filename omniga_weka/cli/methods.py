@@ -13,6 +13,7 @@ from omniga_weka.core.names import listing
 from omniga_weka.methods.loading import estimator_for
 
 _PARAMETERS = {"seed": "random_state", "jobs": "n_jobs"}
+_FLAGS = {"classname": "--classifier", "max_terms": "--terms"}
 
 
 def build(search: MethodOptions, optional: Collection[str] = ()) -> TableClassifier:
@@ -29,7 +30,7 @@ def build(search: MethodOptions, optional: Collection[str] = ()) -> TableClassif
         if (parameter := _PARAMETERS.get(name, name)) in accepted:
             estimator.set_params(**{parameter: str(value) if isinstance(value, Path) else value})
         elif name not in ("jobs", *optional):
-            flag = "--classifier" if name == "classname" else f"--{name.replace('_', '-')}"
+            flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
             raise InputError(f"{flag} does not apply to --method {search.method}")
     if search.jobs is None and "n_jobs" in accepted:
         estimator.set_params(n_jobs=-1)

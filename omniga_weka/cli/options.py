@@ -49,6 +49,7 @@ class MethodOptions:
     method: str = "omniga"
     metric: str | None = None
     protocol: str | None = None
+    max_terms: int | None = None
     population: int | None = None
     generations: int | None = None
     time_limit: float | None = None
@@ -180,8 +181,11 @@ search = _group(
     threshold,
     option(
         "--protocol",
-        "cv (the default) searches on out-of-fold scores, paper on one validation set.",
-        type=click.Choice(["cv", "paper"]),
+        "cv (the default) blends trees, paper follows the paper, readable gives one small tree.",
+        type=click.Choice(["cv", "paper", "readable"]),
+    ),
+    option(
+        "--terms max_terms N", "For --protocol readable: the most terms; by default 10.", type=COUNT
     ),
     option("--population N", "Candidates in each generation.", type=COUNT),
     option("--generations N", "Generations to evolve.", type=click.IntRange(min=0)),

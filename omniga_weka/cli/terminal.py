@@ -89,7 +89,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 
 def figure(value: float, sign: str = "") -> str:
-    return "n/a" if math.isnan(value) else f"{value:{sign}.3f}"
+    return "n/a" if math.isnan(value) else f"{value:{sign}z.3f}"
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The trained thing: a model, with all that is needed to read rows for it and to save it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -95,15 +95,36 @@ class Fitted:
 
         return replace(view, weka_files=weka_files)
 
-    def encode(self, X: Any) -> Floats:
-        """Rows coded as the training table was."""
+    def asked(self, places: Iterable[int] | None = None) -> Schema:
+        """The schema of some features: by default those that the model uses."""
+        places = sorted(self.model.used_columns()) if places is None else places
+        return replace(self.schema, columns=tuple(self.schema.columns[at] for at in places))
+
+    def encode(self, X: Any, unused: bool = False) -> Floats:
+        """Rows coded as the training table was.
+
+        A feature that the model does not use is left missing, unless `unused` and `X` has it.
+        """
         rows, expected = as_frame(X), len(self.layout.names)
         if not (rows.named and self.layout.named) and rows.frame.shape[1] != expected:
             raise InputError(
                 f"X has {rows.frame.shape[1]} features, but {self.method} is expecting "
                 f"{expected} features as input"
             )
-        return scoring_values(rows, self.schema, self.layout)
+        names, places = (
+            [column.name for column in self.schema.columns],
+            {*self.model.used_columns()},
+        )
+        if unused:
+            by_name = rows.named and self.layout.named
+            found = match(names, list(rows.frame.columns)) if by_name else range(len(names))
+            places |= {at for at, place in enumerate(found) if place is not None}
+        if len(places) == len(names):
+            return scoring_values(rows, self.schema, self.layout)
+        values = np.full((len(rows.frame), len(names)), np.nan)
+        if kept := sorted(places):
+            values[:, kept] = scoring_values(rows, self.asked(kept), self.layout)
+        return values
 
     def labelled(self, X: Any, y: Any, weights: Any = None, groups: Any = None) -> Table:
         """Rows to evaluate the model on, by default grouped as the training rows were."""
@@ -111,7 +132,7 @@ class Fitted:
 
     def labelled_rows(self, X: Any, y: Any, weights: Any, groups: Any) -> tuple[Table, Ints]:
         """`labelled`, and the places in `X` of the rows that it kept."""
-        values, layout = self.encode(X), self.layout
+        values, layout = self.encode(X, unused=True), self.layout
         copies = layout.copies_grouped and groups is None
         if groups is None and layout.group:
             frame = as_frame(X).frame

@@ -34,5 +34,8 @@ def _nldt_node(node: Json) -> Json:
 
 def _omniga_node(node: Json) -> None:
     node["learner"] = {"classname": node["classname"], "options": node["options"]}
+    if cut := node["cut"]:
+        test = {"categories": [int(cut["value"])]} if cut["nominal"] else {"up_to": cut["value"]}
+        node["cut"] = {"conditions": [{"column": cut["column"], **test}]}
     for child in filter(None, node["children"]):
         _omniga_node(child)

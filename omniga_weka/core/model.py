@@ -1,7 +1,7 @@
 """What every trained model offers to the estimators, the model file and the command line."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -45,6 +45,10 @@ class Model(ABC):
 
     def predict_on(self, workers: int, values: Floats) -> Prediction:
         return self.predict(values)
+
+    def used_columns(self) -> Collection[int]:
+        """New rows need have no others."""
+        return range(len(self.schema.columns))
 
     def reveals_rows(self) -> bool:
         return False

@@ -3,6 +3,8 @@
 Only + - * / and sqrt are used: they round alike on every machine, and exp and log do not.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from omniga_weka.core.calibration import calibrate
@@ -72,16 +74,24 @@ def choose_among(probabilities: Floats, thresholds: list[float], metric: str) ->
     return np.asarray(relative.argmax(axis=1))
 
 
+def tune_thresholds(table: Table, out_of_fold: Floats, metric: str) -> tuple[float, ...]:
+    """The positive class's or, of more than two classes, each one's against the rest."""
+    count = len(table.schema.labels)
+    return tuple(
+        tune_threshold(out_of_fold[:, label], table.classes == label, table.weights, metric)
+        for label in ([table.schema.positive] if count == 2 else range(count))
+    )
+
+
+def decide(probabilities: Floats, thresholds: Sequence[float], positive: int, metric: str) -> Ints:
+    if len(thresholds) == 1:
+        return np.where(probabilities[:, positive] >= thresholds[0], positive, 1 - positive)
+    return choose_among(probabilities, list(thresholds), metric)
+
+
 def tuned_classes(table: Table, out_of_fold: Floats, new: Floats, metric: str) -> Ints:
     """Classes for `new` probabilities of any model, tuned as the cv protocol tunes its blend."""
-    positive, count = table.schema.positive, len(table.schema.labels)
-    calibrated, thresholds = [], []
-    for label in [positive] if count == 2 else range(count):
-        known = (table.classes == label, table.weights)
-        scores, new_scores = (np.clip(each[:, label], 0, 1) for each in (out_of_fold, new))
-        calibration = calibrate(scores, *known)
-        thresholds.append(tune_threshold(calibration.apply(scores), *known, metric))
-        calibrated.append(calibration.apply(new_scores))
-    if count == 2:
-        return np.where(calibrated[0] >= thresholds[0], positive, 1 - positive)
-    return choose_among(np.column_stack(calibrated), thresholds, metric)
+    out_of_fold, new = np.clip(out_of_fold, 0, 1), np.clip(new, 0, 1)
+    calibration = calibrate(out_of_fold, table.classes, table.weights)
+    thresholds = tune_thresholds(table, calibration.apply(out_of_fold), metric)
+    return decide(calibration.apply(new), thresholds, table.schema.positive, metric)

@@ -42,6 +42,15 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Grid:
+    """A table of text."""
+
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
 class Section:
     """What answers one question: the whole model, or one class against the rest.
 
@@ -57,6 +66,7 @@ class Section:
     notes: Sequence[str] = ()
     listing: str = ""
     may_quote_rows: bool = False
+    grids: Sequence[Grid] = ()
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,8 @@ class History:
     summary: str
     measure: str
     series: Sequence[Series]
+    step: str = "Generation"
+    grids: Sequence[Grid] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,17 @@
 """Training one node: a pure function of a split and a task, which any worker may run."""
 
 import hashlib
+import json
 import shlex
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 import numpy as np
 
 from omniga_weka.core.errors import WekaError
+from omniga_weka.core.records import to_plain
 from omniga_weka.core.table import Column, Floats, Ints, Schema, Table
 from omniga_weka.engine.nodes import header
 from omniga_weka.engine.pool import Shared
@@ -30,10 +34,11 @@ class WekaLearner:
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """The training rows, followed by the validation rows."""
+    """The training rows, followed by the validation rows. A worker keeps `memos` about them."""
 
     table: Table
     training_count: int
+    memos: dict[int, dict[Hashable, Any]] = field(default_factory=dict)
 
     @property
     def training_rows(self) -> Ints:
@@ -42,6 +47,10 @@ class Partition:
     @property
     def validation_rows(self) -> Ints:
         return np.arange(self.training_count, len(self.table))
+
+    @property
+    def validation(self) -> Table:
+        return self.table.take(self.validation_rows)
 
     def share(self) -> "Shared[Partition]":
         """The key covers all that a node's result depends on, apart from its task."""
@@ -72,9 +81,19 @@ class Inherited:
         return replace(schema, columns=schema.columns + added), wider
 
 
+class Shaping(Protocol):
+    def apply(self, whole: Schema, values: Floats) -> tuple[Schema, Floats]: ...
+
+
+class Shaper(Protocol):
+    """Decides from a node's training rows what its learner sees. Its repr is part of the key."""
+
+    def fit(self, training: Table, memo: dict[Hashable, Any]) -> Shaping: ...
+
+
 @dataclass(frozen=True, eq=False)
 class NodeTask:
-    """Train on `rows`, then score them and every validation row, in that order.
+    """Train on `rows`, then score them, if `scores_rows`, and every validation row.
 
     With more than `row_limit` rows, the learner sees a sample that keeps the class ratio.
     """
@@ -84,9 +103,12 @@ class NodeTask:
     smote_percent: float = 0.0
     inherited: Inherited | None = None
     row_limit: int | None = None
+    shaper: Shaper | None = None
+    scores_rows: bool = True
 
     def key(self, split_key: str) -> str:
         facts = [split_key, self.learner, self.smote_percent, len(self.rows), self.row_limit]
+        facts += [self.shaper, self.scores_rows] if self.shaper else []
         digest = hashlib.sha256(repr(facts).encode())
         digest.update(self.rows.tobytes())
         if self.inherited:
@@ -128,11 +150,25 @@ def widened(table: Table, inherited: Inherited | None) -> Table:
     return replace(table, schema=schema, values=values)
 
 
+def shaped(table: Table, shaping: Shaping | None) -> Table:
+    if shaping is None:
+        return table
+    schema, values = shaping.apply(table.schema, table.values)
+    return replace(table, schema=schema, values=values)
+
+
 def fit_node(split: Partition, task: NodeTask, keep_model: bool) -> NodeFit:
     """Runs in a worker."""
-    rows = np.concatenate([task.rows, split.validation_rows])
+    rows, shaping = np.concatenate([task.rows, split.validation_rows]), None
     scored = widened(split.table.take(rows), task.inherited)
     training = scored.take(sample_rows(scored.classes[: len(task.rows)], task.row_limit))
+    if not task.scores_rows:
+        scored = scored.take(np.arange(len(task.rows), len(rows)))
+    if task.shaper:
+        is_root = len(task.rows) == split.training_count and not task.inherited
+        memo = split.memos.setdefault(len(training), {}) if is_root else {}
+        shaping = task.shaper.fit(training, memo)
+        training, scored = shaped(training, shaping), shaped(scored, shaping)
     empty = header(scored.schema)
     instances = learning.instances_of(training, empty)
     try:
@@ -147,7 +183,9 @@ def fit_node(split: Partition, task: NodeTask, keep_model: bool) -> NodeFit:
         scores = learning.score(model, empty, scored.values)
     except WekaError as error:
         return NodeFit(np.empty((0, len(scored.schema.labels))), refusal=f"{task.learner}: {error}")
-    return NodeFit(scores, snapshot, weka_seconds=trained - started + time.perf_counter() - stored)
+    seconds = trained - started + time.perf_counter() - stored
+    inputs = json.dumps(to_plain(shaping)) if shaping and keep_model else ""
+    return NodeFit(scores, snapshot, inputs=inputs, weka_seconds=seconds)
 
 
 def rank_columns(split: Partition) -> NodeFit:

@@ -9,10 +9,9 @@ from typing import Any, Protocol
 import pandas as pd
 
 from omniga_weka.core.errors import InputError
-from omniga_weka.core.layout import Layout
+from omniga_weka.core.fitted import Fitted
 from omniga_weka.core.names import listing, match, spell
 from omniga_weka.core.notices import warn
-from omniga_weka.core.table import Schema
 from omniga_weka.io.arff import arff_within_limits, read_arff
 from omniga_weka.io.cells import typed_table
 from omniga_weka.io.delimited import delimited_within_limits, read_delimited
@@ -26,9 +25,10 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 class Trained(Protocol):
-    schema_: Schema
-    layout_: Layout
     classes_: Any
+
+    @property
+    def fitted_(self) -> Fitted: ...
 
 
 def read_data(
@@ -83,7 +83,9 @@ def read_data(
         raise InputError(f"--decimal must be . or , but is {decimal!r}.")
     if not all(line >= 1 for line in skip_lines):
         raise InputError("--skip-lines counts lines from 1.")
-    schema, layout = (model.schema_, model.layout_) if model is not None else (None, None)
+    schema, layout = (
+        (model.fitted_.asked(), model.fitted_.layout) if model is not None else (None, None)
+    )
     codes = [spell(code).strip() for code in _several(missing)]
     options = ReadOptions(
         decimal,
@@ -135,7 +137,7 @@ def read_table(
     y : Series
     """
     if (model := options.get("model")) is not None:
-        target = target or (model.schema_.target if model.layout_.named else None)
+        target = target or (model.fitted_.schema.target if model.fitted_.layout.named else None)
         options.setdefault("label_columns", [target or -1])
     data = read_data(path, **options)
     for note in data.notes:

@@ -3,7 +3,7 @@
 import json
 import multiprocessing
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
@@ -74,6 +74,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_table(self, table: Table, seed: int) -> Model:
         raise NotImplementedError
+
+    def type_of(self, saved: Mapping[str, Any]) -> type[Model]:
+        """The class of a model whose saved fields these are."""
+        return self.model_type
 
     def about(self, model: Any) -> About:
         return About()

@@ -36,7 +36,7 @@ def load(path: str | os.PathLike[str]) -> TableClassifier:
         known = estimator.get_params(deep=False).keys() & parameters.keys()
         estimator.set_params(**{name: parameters[name] for name in known})
         saved = manifest["model"] | {"schema": manifest["schema"]}
-        model = from_plain(saved, estimator.model_type, blobs)
+        model = from_plain(saved, estimator.type_of(saved), blobs)
         layout, schema = from_plain(manifest["layout"], Layout), model.schema
         given, asked = manifest["classes"], manifest.get("operating_point")
         point = None if asked is None else from_plain(asked, OperatingPoint)

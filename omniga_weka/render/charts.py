@@ -133,8 +133,8 @@ def effect(shown: Effect, among: Sequence[Effect], labels: Sequence[int]) -> Fig
 
 
 @_svg
-def progress(series: Sequence[Series], measure: str) -> Figure:
-    figure, axes = _axes("Generation", measure, (4.8, 2.7))
+def progress(series: Sequence[Series], measure: str, step: str) -> Figure:
+    figure, axes = _axes(step, measure, (4.8, 2.7))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     for place, each in enumerate(series):
         marks = _DOT if len(each.values) <= 25 else {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from omniga_weka.core.view import Box, Rule, Section, View
+from omniga_weka.core.view import Box, Grid, Rule, Section, View
 
 
 def as_text(view: View, flags: bool = False) -> str:
@@ -25,9 +25,19 @@ def _section(section: Section, flags: bool) -> Iterator[str]:
         yield f"{'OR' if place else 'IF'} {rule.clause}  [{_figures(rule)}]"
     if section.rules:
         yield f"THEN {section.outcome}"
+    for grid in section.grids:
+        yield from _grid(grid)
     yield from section.notes
     if section.listing:
         yield f"\n{section.listing}"
+
+
+def _grid(grid: Grid) -> Iterator[str]:
+    yield from ["", grid.title] if grid.title else [""]
+    rows = [grid.headings, *grid.rows]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        yield "  ".join(["", name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()
 
 
 def _node(box: Box, flags: bool) -> str:

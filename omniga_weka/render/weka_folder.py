@@ -93,7 +93,7 @@ def export_weka(
     With the training rows, as `fit` got them (`X`, `y`, weights, groups), each node's are added.
     """
     fitted, count = fitted_of(estimator), 0
-    if (weka_files := fitted.model.view().weka_files) is None:
+    if (weka_files := fitted.view().weka_files) is None:
         raise InputError("this model has no Weka nodes to export; `omniga show` prints all of it")
     table = no_rows(fitted.schema) if X is None else fitted.labelled(X, y, *rest)
     if len(table):

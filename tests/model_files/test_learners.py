@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 from omniga_weka import WekaClassifier, load
+from omniga_weka.methods.omniga.learners import Size
 from omniga_weka.methods.omniga.settings import PROTOCOLS, load_settings
 
 LEARNERS = {
-    f"{protocol}-{learner.name}-{bits}": learner.decode(bits, stop_early=True, feature_count=3)
+    f"{protocol}-{learner.name}-{bits}": learner.fill(learner.decode(bits, True)[0], Size(3))
     for protocol in PROTOCOLS
     for learner in load_settings(protocol, None, rows=100, problems=1).learners
     for bits in (0, 2**learner.bit_count - 1)

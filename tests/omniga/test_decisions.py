@@ -12,9 +12,11 @@ from omniga_weka.core.splits import holdout_rows
 from omniga_weka.core.table import Column, Schema, Table
 from omniga_weka.core.thresholds import tune_threshold, tuned_classes
 from omniga_weka.engine.tasks import WekaLearner
+from omniga_weka.methods.ccea.rules import Condition
+from omniga_weka.methods.omniga.blending import standard_error
+from omniga_weka.methods.omniga.inputs.terms import Clause
 from omniga_weka.methods.omniga.preparation import Preparation
-from omniga_weka.methods.omniga.problem import standard_error
-from omniga_weka.methods.omniga.tree import Cut, Node, signed_score
+from omniga_weka.methods.omniga.tree import Node, signed_score
 from omniga_weka.methods.omniga.view import branch_tests
 
 SCHEMA = Schema((Column("x"),), "y", ("no", "yes"), 1)
@@ -44,7 +46,7 @@ def test_a_printed_cut_routes_as_the_node_does_ties_included(start, step):
     preparation = Preparation.fit(table.take(np.arange(3, 44)), robust=True, max_categories=None)
     scaled = preparation.apply(SCHEMA, table.values)
     for between in (scaled[:-2, 0] + scaled[2:, 0]) / 2:
-        node = replace(NODE, cut=Cut(0, float(between), False))
+        node = replace(NODE, cut=Clause((Condition(0, up_to=float(between)),)))
         first = node.goes_first(None, scaled, np.arange(44))
         printed = [follow(test, numbers) for test in branch_tests(node, SCHEMA, preparation)]
         assert printed == [first.tolist(), (~first).tolist()]

@@ -4,11 +4,12 @@ from hypothesis import strategies as st
 from numpy.random import RandomState
 
 from omniga_weka.methods.omniga.genome import PRUNED, Encoding, Gene
+from omniga_weka.methods.omniga.learners import Size
 from omniga_weka.methods.omniga.operators import breed, cross, mutate, random_genome, spin_roulette
 from omniga_weka.methods.omniga.settings import load_settings
 
 LEARNERS = load_settings("paper", None, rows=100, problems=1).learners
-ENCODING = Encoding(LEARNERS, depth=5, feature_count=20)
+ENCODING = Encoding(LEARNERS, depth=5, size=Size(20))
 randoms = st.integers(0, 2**32 - 1).map(RandomState)
 
 
@@ -67,10 +68,14 @@ def test_a_pruned_node_takes_its_subtree_with_it():
 
 def test_the_bits_reach_every_value_and_early_stopping_only_with_its_add_on():
     mlp = LEARNERS[0]
-    plain = {mlp.decode(bits, False, 20) for bits in range(2**mlp.bit_count)}
-    early = {mlp.decode(bits, True, 20) for bits in range(2**mlp.bit_count)}
+
+    def decoded(bits, stop_early):
+        return mlp.fill(mlp.decode(bits, stop_early)[0], Size(20))
+
+    plain = {decoded(bits, False) for bits in range(2**mlp.bit_count)}
+    early = {decoded(bits, True) for bits in range(2**mlp.bit_count)}
     assert plain == set(mlp.grid(20))
     assert (len(plain), len(early)) == (16, 64)
     assert {learner.options[-1] for learner in early} == {"10", "25", "50", "100"}
-    wanted = mlp.decode(mlp.encode({"rate": 0.3, "hidden": 8}), False, 20)
+    wanted = decoded(mlp.encode({"rate": 0.3, "hidden": 8}), False)
     assert str(wanted) == "MultilayerPerceptron -L 0.3 -H 8 -N 500"

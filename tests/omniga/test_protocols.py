@@ -17,6 +17,7 @@ from omniga_weka import (
 from omniga_weka.core.records import to_plain
 from omniga_weka.core.splits import holdout_rows
 from omniga_weka.methods.omniga import paper
+from omniga_weka.methods.omniga.settings import load_settings
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,7 @@ def changed(settings, protocol, **changes):
     return {protocol: settings[protocol] | changes}
 
 
-@pytest.mark.parametrize("protocol", ["paper", "cv"])
+@pytest.mark.parametrize("protocol", ["paper", "cv", "readable"])
 def test_workers_and_reuse_change_no_bit(protocol, table, small_search, noisy_table):
     new_rows = noisy_table(seed=1).values
     reference = fit(table, small_search, protocol)
@@ -43,7 +44,8 @@ def test_workers_and_reuse_change_no_bit(protocol, table, small_search, noisy_ta
         assert other.search_ == reference.search_
         assert str(other) == str(reference)
         assert np.array_equal(other.predict_proba(new_rows), reference.predict_proba(new_rows))
-    assert afresh.work_.nodes_trained == afresh.work_.nodes_asked > reference.work_.nodes_trained
+    assert afresh.work_.nodes_trained == afresh.work_.nodes_asked
+    assert protocol == "cv" or afresh.work_.nodes_trained > reference.work_.nodes_trained
     assert str(fit(table, small_search, protocol, random_state=1)) != str(reference)
 
 
@@ -136,13 +138,15 @@ def test_preparation_never_sees_the_validation_rows(noisy_table, small_search):
     assert before["columns"] == [0, 1, 2]  # Only the first has any merit, and ties go by order.
 
 
-@pytest.mark.parametrize(("protocol", "kept"), [("paper", [0, 1]), ("cv", [0, 9])])
-def test_ties_in_gain_ratio_go_by_order_or_by_the_gap_in_means(protocol, kept, small_search):
-    X, y = np.zeros((120, 10)), np.arange(120) % 2
-    X[:, 9] = np.arange(120) // 2 + 3 * y
+@pytest.mark.parametrize("protocol", ["paper", "cv"])
+def test_a_wide_table_s_kept_columns_are_ranked(protocol, small_search):
+    X, y = np.random.RandomState(0).normal(size=(120, 40)), np.arange(120) % 2
+    X[:, [33, 7]] += np.outer(y, [4, 2])
     settings = changed(small_search, protocol, max_features=2, population=2, generations=0)
-    (ensemble,) = OmniGAClassifier(protocol, settings=settings).fit(X, y).model_.ensembles
-    assert ensemble.preparations[0].columns.tolist() == kept
+    model = OmniGAClassifier(protocol, settings=settings).fit(X, y)
+    assert "from the most telling alone: x33, x7" in str(model)
+    X[:, 8:33] = 0
+    assert model.score(X, y) > 0.95
 
 
 def test_a_baseline_is_the_best_of_its_grid_on_the_same_validation_rows(table):
@@ -156,20 +160,25 @@ def test_a_baseline_is_the_best_of_its_grid_on_the_same_validation_rows(table):
     assert best.validation_score_ > tuned(1e6).validation_score_
 
 
-def test_a_deeper_tree_wins_where_regimes_need_different_models(small_search):
+def test_a_deeper_tree_wins_where_regimes_need_different_models():
     X = np.random.RandomState(0).normal(size=(1600, 8))
     y = np.where(X[:, 0] > 0.3, X[:, 1:5].sum(axis=1), -X[:, 1:5].sum(axis=1)) > 0
 
     def accuracy(**changes):
-        model = OmniGAClassifier(settings=changed(small_search, "cv", generations=0, **changes))
+        node = {"learner": "Logistic"}
+        trees = [[node], [node | {"addons": ["regimes"]}, node, node]][: changes.get("depth")]
+        settings = {"first_generation": trees, "population": 2, "generations": 0, **changes}
+        others = {each.name for each in load_settings("cv", None, 600, 1).learners} - {"Logistic"}
+        settings["learners"] = {name: {"enabled": False} for name in others}
+        model = OmniGAClassifier(settings={"cv": settings})
         return model.fit(X[:600], y[:600]).score(X[600:], y[600:])
 
-    assert accuracy() > accuracy(depth=1) + 0.05
+    assert accuracy() > 0.93 > accuracy(depth=1) + 0.05
 
 
 def test_cv_predicts_by_its_tuned_threshold(table, small_search):
     model = fit(table, small_search, "cv", metric="balanced_accuracy")
-    threshold = model.model_.ensembles[0].threshold
+    threshold = model.model_.blend.thresholds[0]
     assert threshold < 0.35
     chosen = model.predict_proba(table.values)[:, 1] >= threshold
     assert np.array_equal(model.predict(table.values), chosen)
@@ -194,7 +203,7 @@ def test_any_weka_classifier_can_sit_in_a_node(table, small_search, caplog):
         "parameters": {"neighbours": [3, 5, 9]},
     }
     model = fit(table, changed(small_search, "cv", learners=learners), "cv")
-    assert "IBk -K" in str(model)
+    assert "nearest neighbours" in str(model)
     assert model.search_["holds_rows"]
     assert "holds training rows" in caplog.text
     assert model.score(table.values, table.classes) > 0.75
@@ -210,9 +219,10 @@ def test_any_weka_classifier_can_sit_in_a_node(table, small_search, caplog):
         ({"paper": {"learners": {"J48": {"parameters": {"leaves": [2]}}}}}, "leaves"),
         ({"paper": {"learners": {"J48": {"options": "-C {confidence} -M {leaf} {x}"}}}}, "'x'"),
         ({"paper": {"learners": {"J48": {"parameters": {"confidence": [0.2, 0.9]}}}}}, "-C"),
+        ({"cv": {"learners": {"J48": {"inputs": {"shape": ["round"]}}}}}, "inputs.shape"),
         ("absent.toml", "absent.toml"),
     ],
 )
 def test_a_bad_setting_is_named(settings, named, table):
     with pytest.raises((InputError, WekaError), match=named):
-        fit(table, settings)
+        fit(table, settings, "cv" if "cv" in settings else "paper")

@@ -8,16 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from omniga_weka.core.calibration import calibrate
 from omniga_weka.core.scores import binary_score
 from omniga_weka.core.splits import cross_validation_rows, holdout_rows
 from omniga_weka.core.table import Column
 from omniga_weka.core.thresholds import tune_threshold
-from omniga_weka.methods.omniga.blending import choose_members
 from omniga_weka.methods.omniga.ensemble import vote
 from omniga_weka.methods.omniga.growth import paper_min_rows, should_stop, smote_percent
 from omniga_weka.methods.omniga.preparation import Preparation
-from omniga_weka.methods.omniga.regimes import find_cut
 from omniga_weka.methods.omniga.tree import Outcome, on_positive_side
 
 seeds = st.integers(0, 2**32 - 1)
@@ -45,7 +42,7 @@ def test_smote_applies_beyond_one_to_five_and_to_more_than_one_row():
 
 def test_a_tied_vote_follows_the_fittest_tree():
     ballots = np.array([[1, 0, 0], [0, 1, 1], [1, 1, 1], [0, 0, 1]], dtype=bool)
-    share, chosen = vote([Outcome(np.zeros(3), ballot, np.zeros(3)) for ballot in ballots])
+    share, chosen = vote([Outcome(None, np.zeros(3), ballot, np.zeros(3)) for ballot in ballots])
     assert (share.tolist(), chosen.tolist()) == ([0.5, 0.5, 0.75], [True, False, True])
 
 
@@ -119,22 +116,6 @@ def draw(seed=0, rows=20_000):
     return chance, random.random(rows) < chance, np.ones(rows)
 
 
-def test_the_blend_finds_the_mixture_that_is_right():
-    chance, truth, weights = draw()
-    noise = np.random.RandomState(1).uniform(-0.2, 0.2, len(chance))
-    candidates = np.array([chance + noise, 1 - chance, chance - noise])
-    picks = choose_members(candidates, truth, weights, 24)
-    assert picks[1] == 0
-    assert abs(picks[0] - picks[2]) <= 2
-
-
-def test_calibration_undoes_overconfidence():
-    chance, truth, weights = draw()
-    overconfident = 2 * chance**2 / (2 * chance**2 + (1 - chance) ** 2)
-    calibrated = calibrate(overconfident, truth, weights).apply(overconfident)
-    assert np.abs(calibrated - chance).mean() < 0.01 < np.abs(overconfident - chance).mean()
-
-
 def test_thresholds_land_where_theory_puts_them():
     chance, truth, weights = draw()
     best = {
@@ -144,11 +125,3 @@ def test_thresholds_land_where_theory_puts_them():
     half_of_f1 = metrics.f1_score(truth, chance >= best["f1"]) / 2
     expected = {"f1": half_of_f1, "accuracy": 0.5, "balanced_accuracy": truth.mean()}
     assert best == pytest.approx(expected, abs=0.03)
-
-
-def test_the_cut_is_where_the_regimes_meet():
-    values = np.random.RandomState(0).uniform(-1, 1, (1000, 6))
-    truth = np.where(values[:, 4] <= 0.25, values[:, 0], -values[:, 0]) > 0
-    cut = find_cut(values, np.zeros(6, dtype=bool), truth - truth.mean(), min_rows=30)
-    assert cut.column in (0, 4)
-    assert cut.value == pytest.approx({0: 0, 4: 0.25}[cut.column], abs=0.1)

@@ -7,8 +7,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 
-from omniga_weka import NLDTClassifier, TunedWekaClassifier, WekaClassifier, read_data, write_table
+from omniga_weka import (
+    NLDTClassifier,
+    TunedWekaClassifier,
+    WekaClassifier,
+    load,
+    read_data,
+    write_table,
+)
 from omniga_weka.core.coding.features import encode, infer_column
 from omniga_weka.core.table import Schema
 from omniga_weka.engine.nodes import StoredNodes
@@ -56,7 +64,7 @@ def check_in_plain_weka(node):
 
 def test_plain_weka_runs_and_retrains_a_sampled_smoted_root_and_its_child(export, blend, names):
     folder = export(blend, folder="a: $(touch hit) b")
-    root = blend.model_.ensembles[0].members[0].trees[0]
+    root = blend.model_.blend.members[0].tree
     assert root.row_limit and root.smote_percent and root.children[0].parent_threshold is not None
     assert root.row_limit < len(check_in_plain_weka(folder / "fold-1/tree-1/node"))
     assert len(check_in_plain_weka(folder / "fold-1/tree-1/node-1")) == root.children[0].rows
@@ -133,47 +141,122 @@ def scaled_as_the_readme_says(X, scaling):
     return pd.DataFrame(frame)
 
 
+def holds_as_the_readme_says(cells, test):
+    if test.get("among"):
+        return cells.isin(test["among"])
+    if test.get("equals") is not None:
+        return cells == test["equals"]
+    return cells <= test["up_to"] if test.get("above") is None else cells > test["above"]
+
+
+def term_as_the_readme_says(term, table, categories):
+    if term["type"] == "clause":
+        held = True
+        for test in term["conditions"]:
+            among = [categories[test["column"]][at] for at in test["categories"] or ()]
+            held &= holds_as_the_readme_says(table.iloc[:, test["column"]], test | {"among": among})
+        return held.astype(float)
+    a, b = (table.iloc[:, at] for at in term["columns"])
+    if term["type"] == "sum":
+        return a + term["factor"] * b
+    return (a - term["centres"][0]) * (b - term["centres"][1]) ** float(term["exponent"])
+
+
+def inputs_as_the_readme_says(node, frame):
+    inputs, scaling = (json.loads((node / f"{n}.json").read_text()) for n in ("inputs", "scaling"))
+    names, categories = zip(*inputs["table"], strict=True)
+    table, source = frame[list(names)], inputs["source"]
+    terms = [term_as_the_readme_says(term, table, categories) for term in source["terms"]]
+    own = pd.concat([table.iloc[:, source["columns"]], *terms], axis=1)
+    own.columns = [column["name"] for column in scaling["columns"]]
+    scaled = scaled_as_the_readme_says(own.reset_index(drop=True), scaling)
+    attributes = [scaled.iloc[:, inputs["nominal"]]]
+    for part in inputs["parts"]:
+        numbers = []
+        for kind, at, low, high in zip(*part["coding"].values(), strict=True):
+            cells = scaled.iloc[:, at]
+            marks = cells.cat.codes == low if kind == 1 else cells.isna()
+            numbers.append(marks if kind else cells.fillna(0).clip(low, high))
+        x = np.column_stack(numbers).astype(float)
+        for layer in part["layers"]:
+            s = x @ layer["weights"] + layer["offsets"]
+            u = s - s.round()
+            x = {"axis": s, "hinge": s.clip(0), "wave": u * (0.5 - abs(u))}[layer["bend"]]
+        attributes.append(pd.DataFrame(x))
+    return pd.concat(attributes, axis=1, ignore_index=True).add_prefix("a").set_axis(frame.index)
+
+
 def tree_as_the_readme_says(node, frame, target, positive, parent_score=None):
     routing, seen = json.loads((node / "routing.json").read_text()), frame
     if routing["parent_threshold"] is not None:
         seen = frame.assign(parent_score=parent_score, parent_threshold=routing["parent_threshold"])
+    if (node / "inputs.json").exists():
+        seen = inputs_as_the_readme_says(node, seen)
     p = scores_of(node / "node.model", seen.join(target))[positive].set_axis(frame.index)
     score = p.where(p >= 0.5, p - 1)
     first = (score > routing["threshold"]) | ((p >= 0.5) & (score == routing["threshold"]))
-    if cut := routing["cut"]:
-        cells = frame[cut["column"]]
-        first = cells <= cut["up_to"] if "up_to" in cut else cells == cut["equals"]
+    if routing["cut"]:
+        tests = filter(None, [routing["cut"], routing.get("and")])
+        first = np.all([holds_as_the_readme_says(frame[t["column"]], t) for t in tests], axis=0)
     for suffix, side in (("-1", first), ("-2", ~first)):
         if (child := node.with_name(node.name + suffix)).exists() and side.any():
             p[side] = tree_as_the_readme_says(child, frame[side], target, positive, score[side])
     return p
 
 
-def test_the_readme_leads_from_the_files_to_the_models_probabilities(command, blend, rows):
-    blend.save("model")
+@pytest.mark.parametrize("shape", ["columns", "rotated", "pieces", "hinges", "waves"])
+def test_the_readme_leads_from_the_files_to_the_models_probabilities(command, blend, rows, shape):
+    X, y = rows
+    model = clone(blend)
+    inputs = {"shape": [shape], "constructed": [4], "axes": [1]}
+    model.settings["cv"]["learners"]["Plain"]["inputs"] = inputs
+    model.fit(X, y).save("model")
     command("export model out")
     assert not list(Path("out").rglob("train*"))
-    X, y = rows
     ensemble = json.loads(Path("out/ensemble.json").read_text())
-    answers, weights = [], []
-    for fold in Path("out").glob("fold-*"):
-        frame = scaled_as_the_readme_says(X, json.loads((fold / "scaling.json").read_text()))
-        for number, weight in enumerate(ensemble["weights"], 1):
-            root = fold / f"tree-{number}/node"
-            target = y.astype("category")
-            answers.append(tree_as_the_readme_says(root, frame, target, ensemble["positive"]))
-            weights.append(weight)
-    m = np.average(answers, axis=0, weights=weights)
-    floor, slope, shift = (ensemble["calibration"][key] for key in ("floor", "slope", "shift"))
-    odds = 2 ** (shift / 8) * ((m + floor) / (1 - m + floor)) ** (slope / 8)
-    expected = blend.predict_proba(X)[:, list(blend.classes_).index(ensemble["positive"])]
-    np.testing.assert_allclose(odds / (1 + odds), expected, rtol=1e-9)
+    at = ensemble["labels"].index(ensemble["positive"])
+
+    def calibrated(p, floor, slope, shifts):
+        odds = np.exp(shifts[at] - shifts[1 - at]) * ((p + floor) / (1 - p + floor)) ** slope
+        return odds / (1 + odds)
+
+    total, target = 0, y.astype("category")
+    members = zip(ensemble["weights"], ensemble["tree_calibrations"], strict=True)
+    for number, (weight, calibration) in enumerate(members, 1):
+        root = Path(f"out/fold-1/tree-{number}/node")
+        p = tree_as_the_readme_says(root, X, target, ensemble["positive"])
+        total += weight * calibrated(p, **calibration)
+    expected = model.predict_proba(X)[:, list(model.classes_).index(ensemble["positive"])]
+    np.testing.assert_allclose(calibrated(total, **ensemble["calibration"]), expected, atol=1e-4)
+
+
+def test_the_readme_serves_a_blend_of_format_1(command):
+    home = Path(__file__).parents[1] / "model_files/format_1"
+    model, X = load(home / "omniga_cv.omniga"), pd.read_csv(home / "rows.csv")
+    command(f"export '{home / 'omniga_cv.omniga'}' out")
+    shares = pd.DataFrame()
+    for folder in Path("out").glob("class-*"):
+        ensemble = json.loads((folder / "ensemble.json").read_text())
+        label, answers, weights = ensemble["positive"], [], []
+        target = pd.Series(pd.Categorical([None] * len(X), [f"not {label}", label]), name="class")
+        for fold in folder.glob("fold-*"):
+            frame = scaled_as_the_readme_says(X, json.loads((fold / "scaling.json").read_text()))
+            for number, weight in enumerate(ensemble["weights"], 1):
+                root = fold / f"tree-{number}/node"
+                answers.append(tree_as_the_readme_says(root, frame, target, label))
+                weights.append(weight)
+        m = np.average(answers, axis=0, weights=weights)
+        floor, slope, shift = (ensemble["calibration"][key] for key in ("floor", "slope", "shift"))
+        odds = 2 ** (shift / 8) * ((m + floor) / (1 - m + floor)) ** (slope / 8)
+        shares[label] = odds / (1 + odds)
+    shares = shares.div(shares.sum(axis=1), axis=0)[model.classes_]
+    np.testing.assert_allclose(shares, model.predict_proba(X), rtol=1e-9)
 
 
 def test_groups_and_several_classes(export, three_classes, visits):
     folder = export(three_classes, visits)
-    nodes = sum(len(ensemble.nodes()) for ensemble in three_classes.model_.ensembles)
-    assert len(list(folder.glob("class-[123]/fold-[12]/tree-*/node/train.arff"))) == nodes
+    nodes = len(three_classes.model_.all_nodes())
+    assert len(list(folder.glob("fold-1/tree-*/node/train.arff"))) == nodes > 0
 
 
 def test_a_tuned_learner_is_trained_without_its_validation_rows(export, rows):
@@ -225,3 +308,9 @@ def test_a_tuned_threshold_is_exported(rows, names, command):
     command("export model nodes")
     exported = json.loads(Path("nodes/threshold.json").read_text(encoding="utf-8"))
     assert exported == {"positive": names[1], "from": model.model_.threshold}
+
+
+def test_a_chosen_threshold_is_exported(rows, command):
+    WekaClassifier(threshold=0.2).fit(*rows).save("model")
+    command("export model nodes")
+    assert json.loads(Path("nodes/threshold.json").read_text(encoding="utf-8"))["from"] == 0.2

@@ -110,7 +110,7 @@ def test_every_node_is_drawn(request, kind, tmp_path):
     model = request.getfixturevalue(kind)
     write_report(model, tmp_path / "report.html")
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
-    nodes, text = model.model_.ensembles[0].nodes(), Page(html).text
+    nodes, text = model.model_.all_nodes(), Page(html).text
     assert html.count('class="box node"') == len(nodes)
     assert all(node_facts(node, model.schema_) in text for node in nodes)
     folded = " ".join(re.findall("<details><summary[^>]*>Weka options.*?</details>", html))
@@ -118,9 +118,9 @@ def test_every_node_is_drawn(request, kind, tmp_path):
     assert "do not estimate its performance" in text and "Confusion" not in text
 
 
-def test_progress_under_cv_is_a_brier_score(blend):
+def test_progress_under_cv_is_a_log_loss(blend):
     story = blend.model_.view().history
-    assert story.measure == "Brier score"
+    assert story.measure == "Log loss"
     assert 0 < story.series[0].values[0] == -blend.search_["classes"][0]["best_by_generation"][0]
 
 
@@ -191,7 +191,7 @@ def test_the_command_agrees_with_evaluate_and_repeats_exactly(command, three_cla
         low, high = result["intervals"][name]
         assert f"{result['metrics'][name]:.3f} {name.upper()} {low:.3f} to {high:.3f}" in text
     assert "of the 30 groups" in text and "rows of train.csv" in text
-    assert "flatters" in text and "mid against the rest" in text and "s17" not in text
+    assert "flatters" in text and "A calibrated blend" in text and "s17" not in text
 
 
 def test_rows_of_one_class_give_no_curves(nldt, rows, tmp_path):

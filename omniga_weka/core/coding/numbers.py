@@ -80,7 +80,7 @@ def day_orders(text: str) -> set[bool]:
 
 def parse_dates(texts: Sequence[str], day_first: bool) -> "np.ndarray":
     """The texts as datetime64, with any offsets turned to UTC, and NaT for what is no date."""
-    dates = np.full(len(texts), np.datetime64("NaT"), dtype="datetime64[ms]")
+    dates = np.full(len(texts), np.datetime64("NaT", "ms"), dtype="datetime64[ms]")
     # pandas would apply `dayfirst` to 2024-02-01 as well.
     for forms, first in (([_YEAR_LAST], day_first), ([_YEAR_FIRST, _MONTH_NAME], False)):
         fit = [at for at, text in enumerate(texts) if any(form.fullmatch(text) for form in forms)]

@@ -43,7 +43,7 @@ def _feature_names(frame: pd.DataFrame, named: bool, schema: Schema, layout: Lay
     if layout.numbered:
         _refuse_further_columns(frame, schema, layout)
     found = find_columns(wanted, list(frame.columns))
-    uses = Counter([*found, *layout.left_out])
+    uses = Counter([*found, *{*layout.names, *layout.left_out}.difference(wanted)])
     for name, offered in zip(wanted, found, strict=True):
         # With both `k` and `K` in training, neither may stand in for the other.
         if name != offered and uses[offered] > 1:

@@ -207,7 +207,7 @@ class CCEAClassifier(TableClassifier):
         return draw(panels) if X is None else draw(panels, "similar rows side by side")
 
     def _rows_of(self, rule_set: RuleSet, X: Any, y: Any) -> Floats:
-        values, label = self.fitted_.encode(X), self.schema_.labels[rule_set.label]
+        values, label = self.fitted_.encode(X, unused=True), self.schema_.labels[rule_set.label]
         wanted = np.array([spell(given) == label for given in np.ravel(y)], dtype=bool)
         if len(wanted) != len(values) or not wanted.any():
             raise InputError(f"y must give a label for each row of X, and include {label!r}")

@@ -95,6 +95,10 @@ class CCEAModel(Model):
         chosen = np.argmax(rates + matched, axis=1)
         return Prediction(rates / rates.sum(axis=1, keepdims=True), chosen)
 
+    def used_columns(self) -> set[int]:
+        clauses = (clause for each in self.rule_sets for clause in each.disjunction)
+        return {condition.column for clause in clauses for condition in clause.conditions}
+
     def view(self) -> View:
         (first, *others), notes = self.rule_sets, []
         if others:

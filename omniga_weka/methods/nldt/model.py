@@ -59,6 +59,9 @@ class NLDTModel(Model):
         shares = np.array([leaf.probabilities for leaf in leaves])
         return Prediction(shares[reached], np.array([leaf.label for leaf in leaves])[reached])
 
+    def used_columns(self) -> set[int]:
+        return {feature.column for feature in self.features}
+
     def view(self) -> View:
         return View([tree_section(self.schema, self.features, self.root)], history(self.searches))
 

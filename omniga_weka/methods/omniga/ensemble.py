@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from omniga_weka.core.calibration import Calibration
-from omniga_weka.core.table import Bools, Column, Floats, Ints, Schema
+from omniga_weka.core.table import Bools, Column, Floats, Schema
 from omniga_weka.engine.nodes import StoredNodes
-from omniga_weka.engine.tasks import Inherited
 from omniga_weka.methods.omniga.preparation import Preparation
-from omniga_weka.methods.omniga.tree import Node, Outcome, route, signed_score
+from omniga_weka.methods.omniga.tree import Node, Outcome, route, signed_score, stored_scorer
 
 
 def vote(outcomes: Sequence[Outcome]) -> tuple[Floats, Bools]:
@@ -31,14 +28,30 @@ def stacked_features(schema: Schema, outcomes: Sequence[Outcome]) -> tuple[Schem
     return stacked, np.column_stack(list(features.values()))
 
 
-def blend(probabilities: Sequence[Floats], weights: Sequence[int]) -> Floats:
-    total = sum(weight * each for weight, each in zip(weights, probabilities, strict=True))
-    return np.asarray(total / sum(weights))
+def _power_of_eighths(base: Floats, eighths: int) -> Floats:
+    root, power = np.sqrt(np.sqrt(np.sqrt(base))), np.ones_like(base)
+    for _ in range(abs(eighths)):
+        power = power * root
+    return power if eighths >= 0 else 1 / power
+
+
+@dataclass(frozen=True)
+class PlattScaling:
+    """The odds become 2^(shift/8) * odds^(slope/8), after a pull from 0 and 1."""
+
+    floor: float
+    slope: int
+    shift: int
+
+    def apply(self, probability: Floats) -> Floats:
+        odds = (probability + self.floor) / (1 - probability + self.floor)
+        odds = _power_of_eighths(odds, self.slope) * _power_of_eighths(np.full(1, 2.0), self.shift)
+        return odds / (1 + odds)
 
 
 @dataclass(frozen=True)
 class Member:
-    """One string of the search, as the tree that it grew on each fold."""
+    """One tree of the search, as it grew on each fold."""
 
     trees: tuple[Node, ...]
     weight: int = 1
@@ -46,13 +59,16 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """`scheme` is "tree", "vote" or "forest" (the paper's three predictions), or "blend" (cv)."""
+    """`scheme` is "tree", "vote" or "forest" (the paper's three predictions), or "blend".
+
+    Only files of format 1 hold a blend of this kind, which averages its trees over the folds.
+    """
 
     scheme: str
     preparations: tuple[Preparation, ...]
     members: tuple[Member, ...]
     forest: Node | None = None
-    calibration: Calibration | None = None
+    calibration: PlattScaling | None = None
     threshold: float = 0.5
 
     def nodes(self) -> list[Node]:
@@ -66,7 +82,8 @@ class Ensemble:
         if self.calibration:
             probabilities = [outcome.probability for fold in by_fold for outcome in fold]
             weights = [member.weight for member in self.members] * len(by_fold)
-            probability = self.calibration.apply(blend(probabilities, weights))
+            total = sum(w * each for w, each in zip(weights, probabilities, strict=True))
+            probability = self.calibration.apply(np.asarray(total / sum(weights)))
             return probability, probability >= self.threshold
         if self.forest:
             scores = nodes.score(self.forest.model, *stacked_features(schema, first))
@@ -77,18 +94,6 @@ class Ensemble:
         self, nodes: StoredNodes, schema: Schema, values: Floats, fold: int
     ) -> list[Outcome]:
         preparation = self.preparations[fold]
-        prepared = preparation.apply(schema, values)
-        rows, prepared_schema = np.arange(len(values)), preparation.schema(schema)
-
-        @cache  # Trees often share their root.
-        def of_all_rows(model: str) -> Floats:
-            return nodes.score(model, prepared_schema, prepared)[:, schema.positive]
-
-        def scorer(node: Node, reached: Ints, inherited: Inherited | None) -> Floats:
-            if not inherited and len(reached) == len(rows):
-                return of_all_rows(node.model)
-            seen = (prepared_schema, prepared[reached])
-            scores = nodes.score(node.model, *(inherited.extend(*seen) if inherited else seen))
-            return scores[:, schema.positive]
-
-        return [route(member.trees[fold], prepared, rows, scorer) for member in self.members]
+        seen = (preparation.schema(schema), preparation.apply(schema, values))
+        scorer, rows = stored_scorer(nodes.score, *seen), np.arange(len(values))
+        return [route(member.trees[fold], *seen, rows, scorer) for member in self.members]

@@ -1,7 +1,7 @@
 """OmniGA as a scikit-learn classifier."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -9,12 +9,16 @@ from typing import Any, Self
 
 from omniga_weka.core.fitted import About
 from omniga_weka.core.model import Progress
-from omniga_weka.core.table import Table
+from omniga_weka.core.table import Floats, Table
 from omniga_weka.engine.engine import Engine, Resources
 from omniga_weka.methods.base import TableClassifier
+from omniga_weka.methods.omniga.blend import BlendModel
+from omniga_weka.methods.omniga.ensemble_model import EnsembleModel
 from omniga_weka.methods.omniga.model import OmniGAModel
+from omniga_weka.methods.omniga.scorecard import ReadableModel
 from omniga_weka.methods.omniga.settings import SettingsSource
 from omniga_weka.methods.omniga.training import Request, train
+from omniga_weka.methods.omniga.view import generations_bred
 
 
 class OmniGAClassifier(TableClassifier):
@@ -24,18 +28,21 @@ class OmniGAClassifier(TableClassifier):
 
     Parameters
     ----------
-    protocol : {"cv", "paper"}
-        "cv" judges trees by cross-validation and blends the best. "paper" follows Magana-Mora and
-        Bajic (2017), and judges them on one validation set.
+    protocol : {"cv", "paper", "readable"}
+        "cv" blends trees by their out-of-fold probabilities. "paper" follows Magana-Mora and Bajic
+        (2017), and judges trees on one validation set. "readable" gives one small tree of logistic
+        models, which can be worked out by hand.
     metric : {"f1", "accuracy", "precision", "balanced_accuracy", "mcc", "auc"}
-        What the decision threshold (cv) or the whole search (paper) maximises.
+        What the decision threshold or the whole search (paper) maximises.
     positive : label, optional
         The positive class. By default the smaller one.
     sensitivity, specificity, threshold : float, optional
         With two classes, one of these sets the operating point: see `TableClassifier`.
+    max_terms : int, optional
+        The most terms of a readable model, its split included. By default 10.
     population, generations : int, optional
         Trees in a generation, and generations bred after the first. By default they follow
-        from the protocol and the number of rows.
+        from the protocol.
     time_limit : float, optional
         Seconds after which the search stops and keeps the best model so far.
     settings : path or dict, optional
@@ -60,7 +67,7 @@ class OmniGAClassifier(TableClassifier):
     Attributes
     ----------
     search_ : dict
-        The size of the search, where it stopped, and what it chose for each two-class problem.
+        The size of the search, where it stopped, and what it chose.
         Its scores chose the model, so they overstate its performance. `better_than_chance` is
         False if even the out-of-fold scores are at chance, and None under the paper's protocol.
     finalists_ : dict
@@ -79,7 +86,6 @@ class OmniGAClassifier(TableClassifier):
     """
 
     method = "omniga"
-    model_type = OmniGAModel
     model_: OmniGAModel
     least_class_rows = 2
 
@@ -92,6 +98,7 @@ class OmniGAClassifier(TableClassifier):
         sensitivity: float | None = None,
         specificity: float | None = None,
         threshold: float | None = None,
+        max_terms: int | None = None,
         population: int | None = None,
         generations: int | None = None,
         time_limit: float | None = None,
@@ -111,6 +118,7 @@ class OmniGAClassifier(TableClassifier):
         self.sensitivity = sensitivity
         self.specificity = specificity
         self.threshold = threshold
+        self.max_terms = max_terms
         self.population = population
         self.generations = generations
         self.time_limit = time_limit
@@ -136,19 +144,41 @@ class OmniGAClassifier(TableClassifier):
             for name, model in finalists
         }
 
-    def about(self, model: OmniGAModel) -> About:
-        size = {name: model.search[name] for name in ("population", "generations")}
-        first, *others = model.ensembles
-        blended = first.scheme == "blend"
-        account = (
-            f"{'a calibrated blend of' if blended else 'built from'} omnivariate decision trees,"
-            " whose nodes are Weka classifiers. A genetic algorithm (after Magana-Mora and Bajic,"
-            f" 2017) with a population of {size['population']} chose them over"
-            f" {size['generations']} generations, by"
-            f" {'cross-validation within' if blended else 'a validation set drawn from'} the"
-            " training data"
+    def type_of(self, saved: Mapping[str, Any]) -> type[OmniGAModel]:
+        return (
+            ReadableModel
+            if "scorecard" in saved
+            else BlendModel
+            if "blend" in saved
+            else EnsembleModel
         )
-        return About(account, size, first.threshold if blended and not others else None)
+
+    def about(self, model: OmniGAModel) -> About:
+        search = model.search
+        size: dict[str, int] = {
+            name: search[name]
+            for name in ("population", "generations", "max_terms")
+            if name in search
+        }
+        within = (
+            "a validation set drawn from"
+            if search["protocol"] == "paper"
+            else "cross-validation within"
+        )
+        bred = generations_bred(search)
+        choice = (
+            f"A genetic algorithm (after Magana-Mora and Bajic, 2017) with a population of"
+            f" {size['population']} made the choice over {bred + 1} generations"
+            if bred
+            else f"The choice was made among {size['population']} candidates, with no breeding"
+        )
+        account = f"{model.account}. {choice}, by {within} the training data"
+        return About(account, size, model.threshold)
+
+    def out_of_fold(self, table: Table, seed: int) -> Floats:
+        """The search's own, which the fitted estimator does not keep."""
+        own: Floats | None = self.__dict__.pop("_out_of_fold", None)
+        return super().out_of_fold(table, seed) if own is None else own
 
     def tunes_threshold(self) -> bool:
         return self.protocol != "paper"
@@ -161,6 +191,7 @@ class OmniGAClassifier(TableClassifier):
             self.settings,
             self.population,
             self.generations,
+            self.max_terms,
             self.stop_at,
             self.time_limit,
             self.progress,
@@ -168,6 +199,8 @@ class OmniGAClassifier(TableClassifier):
         )
         cache = None if self.cache is None else Path(self.cache)
         with Engine(Resources(self.worker_count(), self.scheduler, cache, self.reuse)) as engine:
-            model, self._finalists = train(table, request, engine)
-        self.work_ = engine.work
-        return model
+            result = train(table, request, engine)
+        self.work_, self._finalists = engine.work, result.finalists
+        if self.sensitivity is not None or self.specificity is not None:
+            self._out_of_fold = result.out_of_fold
+        return result.model

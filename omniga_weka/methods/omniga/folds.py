@@ -1,4 +1,4 @@
-"""A search's training/validation splits: one for the paper's protocol, several for cv."""
+"""The paper's training and validation rows, scaled and narrowed by the training rows alone."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,57 +7,46 @@ from dataclasses import dataclass
 import numpy as np
 
 from omniga_weka.core.splits import other_rows
-from omniga_weka.core.table import Floats, Ints, Table
+from omniga_weka.core.table import Ints, Table
 from omniga_weka.engine.engine import Engine
 from omniga_weka.engine.pool import Shared
 from omniga_weka.engine.tasks import Partition
 from omniga_weka.methods.omniga.preparation import Preparation
-from omniga_weka.methods.omniga.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
+    """If columns were left out, `ranking` has the others from the best."""
+
     preparation: Preparation
     shared: Shared[Partition]
+    ranking: Ints | None = None
 
     @property
     def split(self) -> Partition:
         return self.shared.value
 
-    @property
-    def validation(self) -> Table:
-        return self.split.table.take(self.split.validation_rows)
 
-
-def _class_gaps(split: Partition) -> Floats:
-    """How far apart the classes' means are in each scaled column of the training rows."""
-    training = split.table.take(split.training_rows)
-    contrast = training.is_positive - training.is_positive.mean()
-    return np.asarray(np.abs(np.nansum(training.values * contrast[:, np.newaxis], axis=0)))
-
-
-async def _prepare(
-    engine: Engine, table: Table, validation: Ints, settings: Settings, robust: bool
-) -> Fold:
+def partition(table: Table, validation: Ints) -> Partition:
     training = other_rows(table, validation)
-    rows = table.take(np.concatenate([training, validation]))
+    return Partition(table.take(np.concatenate([training, validation])), len(training))
 
-    def fold(preparation: Preparation) -> Fold:
-        return Fold(preparation, Partition(preparation.table(rows), len(training)).share())
 
-    whole = fold(Preparation.fit(table.take(training), robust, settings.max_categories))
-    if len(table.schema.columns) <= settings.max_features:
+async def _prepare(engine: Engine, table: Table, validation: Ints, max_features: int) -> Fold:
+    split = partition(table, validation)
+
+    def fold(preparation: Preparation, ranking: Ints | None = None) -> Fold:
+        prepared = Partition(preparation.table(split.table), split.training_count)
+        return Fold(preparation, prepared.share(), ranking)
+
+    whole = fold(Preparation.fit(split.table.take(split.training_rows), False, None))
+    if len(table.schema.columns) <= max_features:
         return whole
-    merits = await engine.gain_ratios(whole.shared)
-    # Most merits of a wide table are zero, and the paper's protocol takes those in column order.
-    gaps = _class_gaps(whole.split) if robust else np.zeros(len(merits))
-    best = np.lexsort((-gaps, -merits))[: settings.max_features]
-    return fold(whole.preparation.keeping(np.sort(best)))
+    best = np.argsort(-await engine.gain_ratios(whole.shared), kind="stable")[:max_features]
+    return fold(whole.preparation.keeping(np.sort(best)), best)
 
 
 async def prepare_folds(
-    engine: Engine, table: Table, validations: Sequence[Ints], settings: Settings, robust: bool
+    engine: Engine, table: Table, validations: Sequence[Ints], max_features: int
 ) -> list[Fold]:
-    return await asyncio.gather(
-        *(_prepare(engine, table, rows, settings, robust) for rows in validations)
-    )
+    return await asyncio.gather(*(_prepare(engine, table, v, max_features) for v in validations))

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from omniga_weka.engine.tasks import WekaLearner
-from omniga_weka.methods.omniga.learners import Learner
+from omniga_weka.methods.omniga.inputs.recipe import Recipe
+from omniga_weka.methods.omniga.learners import Learner, Size
 
 PRUNED = -1
 THRESHOLD_LIMIT = 0.65
@@ -37,6 +38,7 @@ class Plan:
     ignores_constants: bool
     max_cells: int | None
     children: tuple["Plan | None", ...]
+    recipe: Recipe | None = None
 
     @cached_property
     def size(self) -> int:
@@ -45,13 +47,17 @@ class Plan:
 
 @dataclass(frozen=True)
 class Encoding:
-    """How strings are read. Add-ons are either fixed for a search, or each a bit of every gene."""
+    """How strings are read. Add-ons are either fixed for a search, or each a bit of every gene.
+
+    With a `recipe`, which holds the search's limits, a gene also says what its node sees.
+    """
 
     learners: tuple[Learner, ...]
     depth: int
-    feature_count: int
+    size: Size
     fixed_addons: tuple[str, ...] = ()
     gene_addons: tuple[str, ...] = ()
+    recipe: Recipe | None = None
 
     @property
     def length(self) -> int:
@@ -72,16 +78,20 @@ class Encoding:
             else None
             for child in (2 * position + 1, 2 * position + 2)
         )
-        bits = gene.bits >> len(self.gene_addons)
+        options, inputs = learner.decode(gene.bits >> len(self.gene_addons), "es" in addons)
+        recipe = self.recipe and self.recipe.with_genes(inputs)
+        seen = min(self.size.features, recipe.columns) if recipe else self.size.features
+        routes_by_score = any(children) and "regimes" not in addons
         return Plan(
-            learner=learner.decode(bits, "es" in addons, self.feature_count),
-            threshold=gene.threshold,
+            learner=learner.fill(options, Size(seen, self.size.classes)),
+            threshold=gene.threshold if routes_by_score or not recipe else 0.0,
             smote="smote" in addons,
             inherits="dl" in addons and position > 0,
             finds_regimes="regimes" in addons and any(children),
             ignores_constants=learner.ignores_constants,
             max_cells=learner.max_cells,
             children=children,
+            recipe=recipe,
         )
 
     def encode(self, nodes: Sequence[Mapping[str, Any]]) -> Genome | None:

@@ -1,91 +1,88 @@
-"""A trained OmniGA model: an ensemble for each two-class problem."""
+"""What the models of all three protocols share."""
 
-from collections.abc import Sequence
-from concurrent.futures import Future
+import logging
+import uuid
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from omniga_weka.core.model import Model, Prediction
-from omniga_weka.core.table import Bools, Floats, Schema
-from omniga_weka.core.thresholds import choose_among, uses_thresholds
-from omniga_weka.core.view import (
-    View,
-)
+from omniga_weka.core.table import Floats
 from omniga_weka.engine.nodes import StoredNodes
+from omniga_weka.engine.pool import Shared
+from omniga_weka.engine.traits import keeps_values
 from omniga_weka.engine.workers import LocalWorkers
-from omniga_weka.methods.omniga.ensemble import Ensemble
-from omniga_weka.methods.omniga.export import weka_files
-from omniga_weka.methods.omniga.view import history, sections
+from omniga_weka.methods.omniga.tree import Node
+from omniga_weka.weka.storage import Snapshot
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 _ROWS_PER_TASK = 5000
-
-
-def _predict(
-    nodes: StoredNodes, parts: tuple[Schema, Sequence[Ensemble]], values: Floats
-) -> tuple[Floats, Bools]:
-    """Runs in a worker. A column for each ensemble."""
-    schema, ensembles = parts
-    pairs = zip(ensembles, schema.two_class_schemas(), strict=True)
-    probabilities, choices = zip(*(e.predict(nodes, s, values) for e, s in pairs), strict=True)
-    return np.column_stack(probabilities), np.column_stack(choices)
 
 
 @dataclass(frozen=True, eq=False)
 class OmniGAModel(Model):
     """`search` holds the facts of the search that chose it, as JSON."""
 
-    ensembles: Sequence[Ensemble]
-    nodes: StoredNodes
     search: dict[str, Any]
 
+    @property
+    @abstractmethod
+    def account(self) -> str:
+        """Completes "The model is ..." in a paper."""
+
+    @property
+    @abstractmethod
+    def threshold(self) -> float | None:
+        """The one that was tuned to decide between two labels, if any."""
+
+
+@dataclass(frozen=True, eq=False)
+class TreesModel(OmniGAModel):
+    """Trees of Weka models, which workers score."""
+
+    nodes: StoredNodes
+
     def __post_init__(self) -> None:
-        used = {node.model for ensemble in self.ensembles for node in ensemble.nodes()}
-        if not used <= self.nodes.blobs.keys():
+        if not {node.model for node in self.all_nodes()} <= self.nodes.blobs.keys():
             raise ValueError("a node is missing")
+
+    @cached_property
+    def _token(self) -> str:
+        return uuid.uuid4().hex
+
+    @abstractmethod
+    def all_nodes(self) -> list[Node]: ...
 
     def predict(self, values: Floats) -> Prediction:
         return self.predict_on(1, values)
 
-    def predict_on(self, workers: int, values: Floats) -> Prediction:
-        probabilities, chosen = self._by_ensemble(values, workers)
-        if len(self.ensembles) == 1:
-            positive = self.schema.positive
-            both = np.column_stack([1 - probabilities, probabilities])
-            classes = np.where(chosen[:, 0], positive, 1 - positive)
-            return Prediction(both if positive else both[:, ::-1], classes)
-        probabilities[~probabilities.any(axis=1)] = 1
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
-        if self.class_rule == "claimed":
-            return Prediction(probabilities, (probabilities + 2 * chosen).argmax(axis=1))
-        thresholds = [ensemble.threshold for ensemble in self.ensembles]
-        classes = choose_among(probabilities, thresholds, self.search["metric"])
-        return Prediction(probabilities, classes)
-
-    @property
-    def class_rule(self) -> str:
-        """How one of more than two classes wins. Older model files never go by claims."""
-        if self.search.get("claims_decide"):
-            return "claimed"
-        return "relative" if uses_thresholds(self.search["metric"]) else "probable"
-
     def reveals_rows(self) -> bool:
         return bool(self.search["holds_rows"])
 
-    def view(self) -> View:
-        told = (self.schema, self.ensembles, self.search)
-        files = partial(weka_files, self.ensembles, self.nodes, self.class_rule)
-        return View(list(sections(*told)), history(self.schema, self.search), weka_files=files)
+    def in_workers(self, count: int, score: Callable[[Any, Floats], T], values: Floats) -> list[T]:
+        """`score` gets this model, which a worker receives once, and a block of rows."""
+        model = Shared(self._token, self, self.nodes.share().size)
+        blocks = np.array_split(values, len(values) // _ROWS_PER_TASK + 1)
+        with closing(LocalWorkers(count)) as workers:
+            futures = [workers.submit(0, score, model, rows) for rows in blocks]
+            return [future.result() for future in futures]
 
-    def _by_ensemble(self, values: Floats, worker_count: int) -> tuple[Floats, Bools]:
-        parts = (self.schema, self.ensembles)
-        with closing(LocalWorkers(worker_count)) as workers:
-            futures: list[Future[tuple[Floats, Bools]]] = [
-                workers.submit(0, _predict, self.nodes.share(), parts, rows)
-                for rows in np.array_split(values, len(values) // _ROWS_PER_TASK + 1)
-            ]
-            probabilities, chosen = zip(*(future.result() for future in futures), strict=True)
-        return np.vstack(probabilities), np.vstack(chosen)
+
+def stored(used: Sequence[Node], snapshots: Mapping[str, Snapshot]) -> tuple[StoredNodes, bool]:
+    """The nodes' Weka models, and whether any holds training rows."""
+    keepers = sorted(
+        str(node.learner)
+        for node in used
+        if snapshots[node.model].holds_rows
+        or keeps_values(node.learner.classname, node.learner.options)
+    )
+    if keepers:
+        logger.warning("This model holds training rows, which %s needs.", keepers[0])
+    return StoredNodes({node.model: snapshots[node.model].blob for node in used}), bool(keepers)

@@ -75,13 +75,14 @@ def breed(
     encoding: Encoding,
     chances: tuple[float, float],
     random: RandomState,
+    count: int | None = None,
 ) -> list[Genome]:
     """The next generation, given the chances of crossover and of mutation."""
-    crossover, mutation = chances
-    parents = spin_roulette(fitness, len(genomes) + len(genomes) % 2, random).reshape(-1, 2)
+    (crossover, mutation), count = chances, count or len(genomes)
+    parents = spin_roulette(fitness, count + count % 2, random).reshape(-1, 2)
     children = [
         child
         for first, second in parents
         for child in cross(genomes[first], genomes[second], crossover, random)
     ]
-    return [mutate(child, encoding, mutation, random) for child in children[: len(genomes)]]
+    return [mutate(child, encoding, mutation, random) for child in children[:count]]

@@ -3,25 +3,36 @@
 import asyncio
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from omniga_weka.core.scores import binary_score
 from omniga_weka.core.splits import holdout_rows
-from omniga_weka.core.table import Table
+from omniga_weka.core.table import Bools, Floats, Schema, Table
 from omniga_weka.engine.pool import Shared
 from omniga_weka.engine.tasks import NodeTask, Partition, WekaLearner
 from omniga_weka.methods.omniga.ensemble import Ensemble, Member, stacked_features, vote
+from omniga_weka.methods.omniga.ensemble_model import EnsembleModel
 from omniga_weka.methods.omniga.folds import prepare_folds
 from omniga_weka.methods.omniga.genome import Encoding, Plan
 from omniga_weka.methods.omniga.growth import Rules
+from omniga_weka.methods.omniga.learners import Size
+from omniga_weka.methods.omniga.model import stored
 from omniga_weka.methods.omniga.operators import breed, random_genome
 from omniga_weka.methods.omniga.problem import Problem
-from omniga_weka.methods.omniga.protocol import Conclusion, FitContext, SearchProtocol
+from omniga_weka.methods.omniga.protocol import (
+    NAMED_FEATURES,
+    Conclusion,
+    FitContext,
+    SearchProtocol,
+)
 from omniga_weka.methods.omniga.search import Search, StopPoint, merit
-from omniga_weka.methods.omniga.tree import Node
+from omniga_weka.methods.omniga.tree import Node, Outcome
+from omniga_weka.weka.storage import Snapshot
 
 SCHEMES = ("tree", "vote", "forest")
 
@@ -43,20 +54,37 @@ class _Candidate:
         return self.score, -nodes, -SCHEMES.index(self.scheme), -addons
 
 
-class PaperProtocol(SearchProtocol):
+class PaperProtocol(SearchProtocol[Ensemble]):
+    search_share = 0.95
+
     def __init__(self, context: FitContext, table: Table) -> None:
         super().__init__(context, table)
         self._chances: dict[Search, tuple[float, float]] = {}
         self._stacked: dict[Search, list[_Candidate]] = {}
 
+    @staticmethod
+    def tables(table: Table) -> list[Table]:
+        return table.two_class_tables()
+
+    @staticmethod
+    def model(
+        schema: Schema,
+        answers: Sequence[Ensemble],
+        snapshots: Mapping[str, Snapshot],
+        search: dict[str, Any],
+    ) -> EnsembleModel:
+        nodes, holds_rows = stored([node for each in answers for node in each.nodes()], snapshots)
+        # The paper's fitness scores each class's own yes or no, unless the metric is AUC.
+        facts = {"holds_rows": holds_rows, "claims_decide": search["metric"] != "auc"}
+        return EnsembleModel(schema, search | facts, nodes, tuple(answers))
+
     async def prepare(self) -> None:
         context, settings = self.context, self.context.settings
-        validation = holdout_rows(self.table, context.seed)
-        folds = await prepare_folds(
-            context.engine, self.table, [validation], settings, robust=False
-        )
-        self.problem = Problem(context.engine, folds, Rules(), context.metric, context.time_limited)
-        shape = (settings.learners, settings.depth, len(folds[0].preparation.columns))
+        validation = [holdout_rows(self.table, context.seed)]
+        (fold,) = await prepare_folds(context.engine, self.table, validation, settings.max_features)
+        self._fold = fold
+        self.problem = Problem(context.engine, [fold.shared], Rules(), context.time_limited)
+        shape = (settings.learners, settings.depth, Size(len(fold.preparation.columns)))
         random = context.random("first generation")
         first = [random_genome(Encoding(*shape), random) for _ in range(settings.population)]
         grid = list(itertools.product(settings.crossover, settings.mutation))
@@ -65,16 +93,15 @@ class PaperProtocol(SearchProtocol):
             for point, chances in enumerate(grid):
                 random = context.random("breeding", point)
                 breeder = partial(breed, encoding=encoding, chances=chances, random=random)
-                search = Search(
-                    self.problem, encoding, first, breeder, settings.generations, context.on_trial
-                )
+                course = (breeder, self._fitness, settings.generations, context.on_trial)
+                search = Search(self.problem, encoding, first, *course)
                 self.searches.append(search)
                 self._chances[search] = chances
 
-    async def conclude(self) -> Conclusion:
+    async def conclude(self) -> Conclusion[Ensemble]:
         return await self._best_of(self._all_candidates())
 
-    async def finalists(self) -> dict[str, Conclusion]:
+    async def finalists(self) -> dict[str, Conclusion[Ensemble]]:
         """The best model of each combination of add-ons, and of each scheme."""
         groups = defaultdict(list)
         for candidate in self._all_candidates():
@@ -83,16 +110,28 @@ class PaperProtocol(SearchProtocol):
         conclusions = await asyncio.gather(*map(self._best_of, groups.values()))
         return dict(zip(groups, conclusions, strict=True))
 
+    def _score(self, probability: Floats, positive: Bools) -> float:
+        held = self.problem.held_out
+        return binary_score(
+            self.context.metric, held.is_positive, positive, probability, held.weights
+        )
+
+    def _fitness(self, _: Plan, outcome: Outcome) -> float:
+        return self._score(outcome.probability, outcome.positive)
+
     def _all_candidates(self) -> list[_Candidate]:
         return [each for search in self.searches for each in self._candidates(search)]
 
-    async def _best_of(self, candidates: Sequence[_Candidate]) -> Conclusion:
+    async def _best_of(self, candidates: Sequence[_Candidate]) -> Conclusion[Ensemble]:
         best = max(candidates, key=_Candidate.merit)
-        trees = await asyncio.gather(*map(self.problem.final_trees, best.plans))
+        fold = self._fold
+        trees = await asyncio.gather(*(self.problem.final_tree(p, fold.shared) for p in best.plans))
         forest = await self._final_forest(*best.forest) if best.forest else None
-        preparations = (self.problem.folds[0].preparation,)
+        members = tuple(Member((tree,)) for tree in trees)
         crossover, mutation = self._chances[best.search]
-        return Ensemble(best.scheme, preparations, tuple(map(Member, trees)), forest), {
+        ranked = {} if fold.ranking is None else {"ranking": fold.ranking[:NAMED_FEATURES].tolist()}
+        return Ensemble(best.scheme, (fold.preparation,), members, forest), {
+            **ranked,
             "addons": list(best.search.encoding.fixed_addons),
             "scheme": best.scheme,
             "crossover": crossover,
@@ -118,16 +157,16 @@ class PaperProtocol(SearchProtocol):
         random = self.context.random("voting", self.searches.index(search))
         for count in range(2, len(trials)):
             voters = [fittest, *(trials[i] for i in random.permutation(len(trials))[:count])]
-            score = self.problem.score(*vote([each.outcome for each in voters if each.outcome]))
+            score = self._score(*vote([each.outcome for each in voters if each.outcome]))
             candidates.append(_Candidate(search, "vote", [each.plan for each in voters], score))
         return candidates + self._stacked.get(search, [])
 
     async def _stack(self, search: Search) -> list[_Candidate]:
         """A forest of each size, trained on what the last generation says of the training rows."""
         plans = [trial.plan for trial in search.population]
-        fold = self.problem.folds[0]
+        fold = self._fold
         table, count = fold.split.table, fold.split.training_count
-        growth = self.problem.growth(fold)
+        growth = self.problem.growth(fold.shared)
         roots = await asyncio.gather(*map(growth.grow, plans))
         outcomes = [growth.outcome(root, np.arange(len(table))) for root in roots]
         features = Table(*stacked_features(table.schema, outcomes), table.classes, table.weights)
@@ -138,7 +177,7 @@ class PaperProtocol(SearchProtocol):
             task = NodeTask(learner, fold.split.training_rows)
             _, fit = await self.context.engine.fit(shared, task, self.problem.keep_models)
             probability = fit.scores[count:, table.schema.positive]
-            score = self.problem.score(probability, probability >= 0.5)
+            score = self._score(probability, probability >= 0.5)
             return _Candidate(search, "forest", plans, score, (shared, task))
 
         return await asyncio.gather(*map(candidate, sorted(self.context.settings.forest_sizes)))

@@ -1,22 +1,26 @@
-"""What the two protocols have in common: searches on one two-class problem, then a model."""
+"""What the protocols have in common: searches on one table, then a model."""
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from numpy.random import RandomState
 
-from omniga_weka.core.table import Floats, Table
+from omniga_weka.core.table import Floats, Schema, Table
 from omniga_weka.engine.engine import Engine
-from omniga_weka.methods.omniga.ensemble import Ensemble
+from omniga_weka.methods.omniga.model import OmniGAModel
 from omniga_weka.methods.omniga.problem import Problem
 from omniga_weka.methods.omniga.search import Search, StopPoint
 from omniga_weka.methods.omniga.settings import Settings
+from omniga_weka.weka.storage import Snapshot
 
-# A model of one two-class problem, and the facts of its choice.
-Conclusion: TypeAlias = tuple[Ensemble, dict[str, Any]]
+Answer = TypeVar("Answer")
+# What answers one table's question, and the facts of its choice.
+Conclusion: TypeAlias = tuple[Answer, dict[str, Any]]
+
+NAMED_FEATURES = 30
 
 
 @dataclass(frozen=True)
@@ -35,24 +39,41 @@ class FitContext:
         return RandomState([self.seed, *purpose.encode(), *indices])
 
 
-class SearchProtocol(ABC):
+class SearchProtocol(ABC, Generic[Answer]):
+    # Of a time limit. The rest is for choosing, fitting and saving the model.
+    search_share: ClassVar[float]
     problem: Problem
-    # Each row's probability under the concluded model, if every row was held out once.
+    # Each row's probabilities under the concluded model, if every row was held out once.
     out_of_fold: Floats | None = None
 
     def __init__(self, context: FitContext, table: Table) -> None:
         self.context, self.table = context, table
         self.searches: list[Search] = []
 
+    @staticmethod
+    def tables(table: Table) -> list[Table]:
+        """Those that each get a protocol of their own."""
+        return [table]
+
+    @staticmethod
+    @abstractmethod
+    def model(
+        schema: Schema,
+        answers: Sequence[Answer],
+        snapshots: Mapping[str, Snapshot],
+        search: dict[str, Any],
+    ) -> OmniGAModel:
+        """The answers to all of `tables` as one model."""
+
     @abstractmethod
     async def prepare(self) -> None:
         """Set `problem` and `searches`."""
 
     @abstractmethod
-    async def conclude(self) -> Conclusion:
+    async def conclude(self) -> Conclusion[Answer]:
         """The best model of what has been tried so far."""
 
-    async def finalists(self) -> dict[str, Conclusion]:
+    async def finalists(self) -> dict[str, Conclusion[Answer]]:
         """The models that `conclude` chooses among, by name."""
         return {}
 

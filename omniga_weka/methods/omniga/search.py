@@ -9,11 +9,22 @@ import numpy as np
 
 from omniga_weka.core.table import Floats
 from omniga_weka.methods.omniga.genome import Encoding, Genome, Plan
-from omniga_weka.methods.omniga.problem import Problem, Trial
+from omniga_weka.methods.omniga.problem import Problem
+from omniga_weka.methods.omniga.tree import Outcome
 
 # The generation under way when a search was stopped, and the places in it that were finished.
 StopPoint: TypeAlias = tuple[int, Sequence[int]]
 Breeder: TypeAlias = Callable[[Sequence[Genome], Floats], list[Genome]]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`outcome` covers the validation rows, and is None for a tree that is unfit or lost a race."""
+
+    genome: Genome
+    plan: Plan
+    fitness: float
+    outcome: Outcome | None
 
 
 def merit(trial: Trial) -> tuple[bool, float, int]:
@@ -29,6 +40,7 @@ class Search:
     encoding: Encoding
     first_generation: Sequence[Genome]
     breed: Breeder
+    fitness: Callable[[Plan, Outcome], float]
     generations: int
     on_trial: Callable[[], None]
     best_by_generation: list[float] = field(default_factory=list)
@@ -60,8 +72,8 @@ class Search:
         return list(self._tried.values())
 
     async def run(self, stop_at: StopPoint | None) -> None:
-        for generation in range(self.generations + 1):
-            genomes = self._propose()
+        while not self.finished:
+            generation, genomes = len(self.best_by_generation), self._propose()
             stops_here = stop_at is not None and stop_at[0] == generation
             places = stop_at[1] if stop_at and stops_here else range(len(genomes))
             await asyncio.gather(*(self._try(genomes, generation, place) for place in places))
@@ -79,6 +91,9 @@ class Search:
         genomes, trials = zip(*self._population, strict=True)
         return self.breed(genomes, np.array([trial.fitness for trial in trials]))
 
+    def _race(self) -> Callable[[Floats], bool] | None:
+        return None
+
     def _fittest(self) -> tuple[Genome, Trial]:
         return max(self._population, key=lambda member: merit(member[1]))
 
@@ -86,9 +101,10 @@ class Search:
         plan = self.encoding.decode(genomes[place])
         trial = self._tried.get(plan) if self.problem.engine.reuse else None
         if trial is None:
-            leader = self._fittest()[1] if self._population else None
-            leader = leader if leader and leader.outcome else None
-            trial = await self.problem.attempt(plan, leader, generation * len(genomes) + place)
+            priority = generation * len(genomes) + place
+            outcome = await self.problem.validate(plan, priority, self._race())
+            fitness = self.fitness(plan, outcome) if outcome else -np.inf
+            trial = Trial(genomes[place], plan, fitness, outcome)
         # A tree keeps its first verdict, although a later race has another leader.
         self._under_way[place] = self._tried.get(plan, trial)
         self.on_trial()
@@ -100,4 +116,7 @@ class Search:
             worst = min(range(len(members)), key=lambda place: merit(members[place][1]))
             members[worst] = self._fittest()
         self._population, self._under_way = members, {}
-        self.best_by_generation.append(self._fittest()[1].fitness)
+        self.best_by_generation.append(self._best())
+
+    def _best(self) -> float:
+        return self._fittest()[1].fitness

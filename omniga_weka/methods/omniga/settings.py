@@ -12,10 +12,11 @@ from msgspec import Meta
 from omniga_weka.core.errors import InputError
 from omniga_weka.core.records import checked
 from omniga_weka.engine.pool import call
+from omniga_weka.methods.omniga.inputs.recipe import Genes
 from omniga_weka.methods.omniga.learners import Learner
 from omniga_weka.weka.options import check_classifiers
 
-PROTOCOLS = ("cv", "paper")
+PROTOCOLS = ("cv", "paper", "readable")
 SettingsSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | None
 _Count = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
@@ -40,6 +41,9 @@ class Settings:
     min_rows: _Count = 0
     max_categories: _Several | None = None
     ensemble_rounds: _Positive = 1
+    least_gain: Annotated[float, Meta(ge=0, lt=1)] = 0
+    max_terms: Annotated[int, Meta(ge=1, le=30)] = 1
+    term_price: Annotated[float, Meta(ge=0)] = 0
     random_search: bool = False
     first_generation: Sequence[Annotated[Sequence[Mapping[str, Any]], Meta(min_length=1)]] = ()
 
@@ -74,6 +78,9 @@ def _learners(protocol: str, tables: Mapping[str, Any], ask_weka: bool) -> tuple
         for parameter in [*learner.parameters, *learner.early_stop, *learner.baseline]:
             if f"{{{parameter}}}" not in learner.options:
                 raise InputError(f"{place}.options has no place for {{{parameter}}}.")
+        for gene, values in learner.inputs.items():
+            for value in values:
+                checked({gene: value}, Genes, f"{place}.inputs")
         try:
             samples += [(each.classname, each.options) for each in learner.samples()]
         except (LookupError, ValueError) as error:
@@ -91,7 +98,7 @@ def load_settings(
 ) -> Settings:
     """The settings for `problems` two-class problems of `rows` rows, which share the budget."""
     if protocol not in PROTOCOLS:
-        raise InputError(f"The protocol must be cv or paper, not {protocol!r}.")
+        raise InputError(f"The protocol must be cv, paper or readable, not {protocol!r}.")
     everything, given = _read(Path(__file__).with_suffix(".toml")), dict(_read(source))
     named = {key: value for key, value in overrides.items() if value is not None}
     for section, table in given.items():

@@ -1,4 +1,4 @@
-"""One fit: a protocol for each two-class problem, run until it ends or is stopped."""
+"""One fit: its protocol's searches, run until it ends or is stopped."""
 
 import asyncio
 import itertools
@@ -15,21 +15,24 @@ from omniga_weka.core.chance import beats_chance
 from omniga_weka.core.errors import InputError, WekaError
 from omniga_weka.core.metrics import METRICS
 from omniga_weka.core.model import Progress
-from omniga_weka.core.table import Schema, Table
+from omniga_weka.core.table import Floats, Schema, Table
 from omniga_weka.engine.engine import Engine
-from omniga_weka.engine.nodes import StoredNodes
-from omniga_weka.engine.traits import keeps_values, warn_of_ignored_weights
+from omniga_weka.engine.traits import warn_of_ignored_weights
 from omniga_weka.methods.omniga.cv import CvProtocol
 from omniga_weka.methods.omniga.model import OmniGAModel
 from omniga_weka.methods.omniga.paper import PaperProtocol
 from omniga_weka.methods.omniga.protocol import Conclusion, FitContext, SearchProtocol
+from omniga_weka.methods.omniga.readable import ReadableProtocol
 from omniga_weka.methods.omniga.settings import Settings, SettingsSource, load_settings
-from omniga_weka.weka.storage import Snapshot
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
-_SEARCH_SHARE_OF_LIMIT = 0.95  # The rest is for choosing and saving the model.
+_PROTOCOLS: dict[str, type[SearchProtocol[Any]]] = {
+    "cv": CvProtocol,
+    "paper": PaperProtocol,
+    "readable": ReadableProtocol,
+}
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,20 @@ class Request:
     settings: SettingsSource = None
     population: int | None = None
     generations: int | None = None
+    max_terms: int | None = None
     stop_at: Sequence[Any] | None = None
     time_limit: float | None = None
     progress: Progress | None = None
     keep_finalists: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """The finalists that the model was chosen among are there if they were asked for."""
+
+    model: OmniGAModel
+    finalists: dict[str, OmniGAModel]
+    out_of_fold: Floats | None
 
 
 def check_task(table: Table, metric: str) -> None:
@@ -64,7 +77,7 @@ async def _all(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
 
 
 def _trial_counter(
-    progress: Progress | None, settings: Settings, protocols: Sequence[SearchProtocol]
+    progress: Progress | None, settings: Settings, protocols: Sequence[SearchProtocol[Any]]
 ) -> Callable[[], None]:
     done = itertools.count(1)
 
@@ -76,7 +89,7 @@ def _trial_counter(
     return on_trial
 
 
-async def _search(protocols: Sequence[SearchProtocol], stop_at: Sequence[Any] | None) -> None:
+async def _search(protocols: Sequence[SearchProtocol[Any]], stop_at: Sequence[Any] | None) -> None:
     await _all(protocol.prepare() for protocol in protocols)
     shape = [len(protocol.searches) for protocol in protocols]
     if stop_at is not None and [len(stops) for stops in stop_at] != shape:
@@ -86,12 +99,12 @@ async def _search(protocols: Sequence[SearchProtocol], stop_at: Sequence[Any] | 
 
 
 def _search_until_stopped(
-    engine: Engine, protocols: Sequence[SearchProtocol], request: Request, started: float
+    engine: Engine, protocols: Sequence[SearchProtocol[Any]], request: Request, started: float
 ) -> None:
     """Raises unless every problem has a tree by the end."""
     seconds = None
     if request.time_limit is not None:
-        seconds = request.time_limit * _SEARCH_SHARE_OF_LIMIT - (time.monotonic() - started)
+        seconds = request.time_limit * protocols[0].search_share - (time.monotonic() - started)
     failure: BaseException = WekaError("Weka refused every tree. Check the learners' settings.")
     try:
         engine.run(_search(protocols, request.stop_at), seconds)
@@ -104,75 +117,53 @@ def _search_until_stopped(
         raise failure
 
 
-def _json_stops(protocols: Sequence[SearchProtocol]) -> list[list[Any]] | None:
+def _json_stops(protocols: Sequence[SearchProtocol[Any]]) -> list[list[Any]] | None:
     stops = [[stop and list(stop) for stop in protocol.stop_points()] for protocol in protocols]
     return stops if any(map(any, stops)) else None
 
 
-def _beats_chance(table: Table, protocols: Sequence[SearchProtocol]) -> bool | None:
-    """None where there are no out-of-fold probabilities to tell from."""
-    columns = [each.out_of_fold for each in protocols if each.out_of_fold is not None]
-    if not columns:
-        return None
-    if len(columns) == 1:
-        columns.insert(1 - table.schema.positive, 1 - columns[0])
-    probabilities = np.column_stack(columns)
-    return beats_chance(probabilities, table.classes, table.weights, table.groups, selected=True)
-
-
 def _model(
+    protocols: Sequence[SearchProtocol[Any]],
     schema: Schema,
-    conclusions: Sequence[Conclusion],
-    snapshots: Mapping[str, Snapshot],
+    conclusions: Sequence[Conclusion[Any]],
     search: Mapping[str, Any],
 ) -> OmniGAModel:
-    ensembles, facts = zip(*conclusions, strict=True)
-    used = [node for ensemble in ensembles for node in ensemble.nodes()]
-    keepers = sorted(
-        str(node.learner)
-        for node in used
-        if snapshots[node.model].holds_rows
-        or keeps_values(node.learner.classname, node.learner.options)
-    )
-    if keepers:
-        logger.warning("This model holds training rows, which %s needs.", keepers[0])
+    answers, facts = zip(*conclusions, strict=True)
     for each in facts:  # JSON has no infinity, the fitness of a generation of unfit trees.
         each["best_by_generation"] = [
             f if f > -np.inf else None for f in each["best_by_generation"]
         ]
-    nodes = StoredNodes({node.model: snapshots[node.model].blob for node in used})
-    story = {**search, "holds_rows": bool(keepers), "classes": list(facts)}
-    return OmniGAModel(schema, ensembles, nodes, story)
+    snapshots = {k: v for each in protocols for k, v in each.problem.snapshots.items()}
+    return protocols[0].model(schema, answers, snapshots, {**search, "classes": list(facts)})
 
 
-def train(
-    table: Table, request: Request, engine: Engine
-) -> tuple[OmniGAModel, dict[str, OmniGAModel]]:
-    """The model, and the finalists that it was chosen among if they were asked for."""
+def train(table: Table, request: Request, engine: Engine) -> Result:
     started = time.monotonic()
     check_task(table, request.metric)
     limit = request.time_limit
     if limit is not None and not (isinstance(limit, Real) and 0 < limit < 1e9):
         raise InputError(f"The time limit must be a number of seconds above 0, not {limit!r}.")
-    tables = table.with_mean_weight_one().two_class_tables()
+    if request.max_terms is not None and request.protocol != "readable":
+        raise InputError("max_terms (--terms) applies only to the protocol readable.")
     settings = load_settings(
         request.protocol,
         request.settings,
         len(table),
-        len(tables),
+        len(table.schema.two_class_schemas()),
         population=request.population,
         generations=request.generations,
+        max_terms=request.max_terms,
     )
     for learner in settings.learners:
         sample = next(learner.samples())
         warn_of_ignored_weights(sample.classname, sample.options, table.weights)
-    protocols: list[SearchProtocol] = []
+    protocols: list[SearchProtocol[Any]] = []
     on_trial = _trial_counter(request.progress, settings, protocols)
     context = FitContext(
         engine, settings, request.metric, request.seed, limit is not None, on_trial
     )
-    kind = PaperProtocol if request.protocol == "paper" else CvProtocol
-    protocols += [kind(context, each) for each in tables]
+    kind = _PROTOCOLS[request.protocol]
+    protocols += [kind(context, each) for each in kind.tables(table.with_mean_weight_one())]
 
     _search_until_stopped(engine, protocols, request, started)
     search: dict[str, Any] = {
@@ -181,18 +172,19 @@ def train(
         "population": settings.population,
         "generations": settings.generations,
         "stopped_at": _json_stops(protocols),
-        # The paper's fitness scores each class's own yes or no, unless the metric is AUC.
-        "claims_decide": request.protocol == "paper" and request.metric != "auc",
     }
+    search |= {"max_terms": settings.max_terms} if request.protocol == "readable" else {}
     conclusions = engine.run(_all(each.conclude() for each in protocols))
-    search["better_than_chance"] = _beats_chance(table, protocols)
+    out_of_fold, known = protocols[0].out_of_fold, (table.classes, table.weights, table.groups)
+    search["better_than_chance"] = (
+        None if out_of_fold is None else beats_chance(out_of_fold, *known, selected=True)
+    )
     by_problem = (
         engine.run(_all(each.finalists() for each in protocols)) if request.keep_finalists else [{}]
     )
-    snapshots = {k: v for each in protocols for k, v in each.problem.snapshots.items()}
     finalists = {
-        name: _model(table.schema, [each[name] for each in by_problem], snapshots, search)
+        name: _model(protocols, table.schema, [each[name] for each in by_problem], search)
         for name in by_problem[0]
         if all(name in each for each in by_problem)  # A stopped search may lack some.
     }
-    return _model(table.schema, conclusions, snapshots, search), finalists
+    return Result(_model(protocols, table.schema, conclusions, search), finalists, out_of_fold)

@@ -6,8 +6,10 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from omniga_weka.core.table import Bools, Floats, Ints
+from omniga_weka.core.table import Bools, Floats, Ints, Schema
 from omniga_weka.engine.tasks import Inherited, WekaLearner
+from omniga_weka.methods.omniga.inputs.features import Inputs
+from omniga_weka.methods.omniga.inputs.terms import Clause
 
 
 def signed_score(probability: Floats) -> Floats:
@@ -21,22 +23,11 @@ def on_positive_side(probability: Floats, threshold: float) -> Bools:
 
 
 @dataclass(frozen=True)
-class Cut:
-    """A test of one feature. A missing value fails it."""
-
-    column: int
-    value: float
-    nominal: bool
-
-    def passes(self, cells: Floats) -> Bools:
-        return np.asarray(cells == self.value if self.nominal else cells <= self.value)
-
-
-@dataclass(frozen=True)
 class Node:
     """Rows go to the first child if they pass `cut` or, without one, are on the positive side.
 
     `model` names the Weka model. With `parent_threshold` it takes the DL add-on's two features.
+    With `inputs`, the model sees what those make of its columns.
     """
 
     model: str
@@ -47,12 +38,13 @@ class Node:
     smote_percent: float
     parent_threshold: float | None
     threshold: float
-    cut: Cut | None
+    cut: Clause | None
     children: tuple["Node | None", ...] = (None, None)
+    inputs: Inputs | None = None
 
     def goes_first(self, probability: Floats, values: Floats, rows: Ints) -> Bools:
         if self.cut:
-            return self.cut.passes(values[rows, self.cut.column])
+            return self.cut.of(values)[rows] > 0
         return on_positive_side(probability, self.threshold)
 
     def inherited(self, from_parent: Floats) -> Inherited | None:
@@ -69,37 +61,57 @@ class Node:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """For each row, from the last node that it met: probability, side and threshold."""
+    """For each row, from the last node that it met: probabilities, side and threshold.
 
+    `probability` is the positive class's column of `distribution`.
+    """
+
+    distribution: Floats
     probability: Floats
     positive: Bools
     threshold: Floats
 
     @classmethod
     def join(cls, parts: Sequence["Outcome"]) -> Self:
-        return cls(
-            np.concatenate([part.probability for part in parts]),
-            np.concatenate([part.positive for part in parts]),
-            np.concatenate([part.threshold for part in parts]),
-        )
+        fields = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*map(np.concatenate, fields))
 
 
-# Gives a node's probability of the positive class for some rows.
+# Gives a node's probabilities of each class for some rows.
 Scorer: TypeAlias = Callable[[Node, Ints, Inherited | None], Floats]
 
 
-def route(root: Node, values: Floats, rows: Ints, scorer: Scorer) -> Outcome:
-    outcome = Outcome(np.empty(len(rows)), np.empty(len(rows), dtype=bool), np.empty(len(rows)))
+def route(root: Node, schema: Schema, values: Floats, rows: Ints, scorer: Scorer) -> Outcome:
+    distribution = np.empty((len(rows), len(schema.labels)))
+    sides, thresholds = np.empty(len(rows), dtype=bool), np.empty(len(rows))
 
     def descend(node: Node, places: Ints, from_parent: Floats) -> None:
-        probability = scorer(node, rows[places], node.inherited(from_parent))
-        outcome.probability[places] = probability
-        outcome.positive[places] = on_positive_side(probability, node.threshold)
-        outcome.threshold[places] = node.threshold
+        distribution[places] = scorer(node, rows[places], node.inherited(from_parent))
+        probability = distribution[places, schema.positive]
+        sides[places] = on_positive_side(probability, node.threshold)
+        thresholds[places] = node.threshold
         first = node.goes_first(probability, values, rows[places])
         for child, side in zip(node.children, (first, ~first), strict=True):
             if child and side.any():
                 descend(child, places[side], probability[side])
 
     descend(root, np.arange(len(rows)), np.empty(0))
-    return outcome
+    return Outcome(distribution, distribution[:, schema.positive], sides, thresholds)
+
+
+def stored_scorer(
+    score: Callable[[str, Schema, Floats], Floats], schema: Schema, values: Floats
+) -> Scorer:
+    """`score` runs a Weka model by its name. Trees often share their root, which runs once."""
+    of_all_rows: dict[str, Floats] = {}
+
+    def scorer(node: Node, reached: Ints, inherited: Inherited | None) -> Floats:
+        is_root = not inherited and len(reached) == len(values)
+        if is_root and node.model in of_all_rows:
+            return of_all_rows[node.model]
+        seen = (schema, values if is_root else values[reached])
+        seen = inherited.extend(*seen) if inherited else seen
+        scores = score(node.model, *(node.inputs.apply(*seen) if node.inputs else seen))
+        return of_all_rows.setdefault(node.model, scores) if is_root else scores
+
+    return scorer

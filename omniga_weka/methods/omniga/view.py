@@ -1,25 +1,22 @@
-"""An OmniGA model as a View, with the user's column names and units."""
+"""Trees and searches as parts of a View, with the user's column names and units."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from omniga_weka.core.metrics import METRICS
-from omniga_weka.core.table import Schema
-from omniga_weka.core.view import (
-    Box,
-    Drawing,
-    History,
-    Section,
-    Series,
-    leaf,
-)
-from omniga_weka.methods.omniga.ensemble import Ensemble
+import numpy as np
+
+from omniga_weka.core.table import Ints, Schema
+from omniga_weka.core.view import Box, History, Series, leaf
+from omniga_weka.methods.omniga.inputs.features import Inputs
 from omniga_weka.methods.omniga.preparation import Preparation
-from omniga_weka.methods.omniga.tree import Cut, Node
+from omniga_weka.methods.omniga.tree import Node
+from omniga_weka.methods.weka.names import plain_name
 
 _NAMED_FEATURES = 30
+_NAMED_TERMS = 2
 _CUT_DIGITS = 12
+_LAYERS = {"axis": ("axis", "axes"), "hinge": ("hinge", "hinges"), "wave": ("wave", "waves")}
 _FACTS = {
     "folds": "Folds",
     "trees_tried": "Trees tried",
@@ -46,40 +43,64 @@ def _probability_test(threshold: float) -> tuple[str, str]:
     return f"> {last!r}", f"<= {last!r}"
 
 
-def _number_test(cut: Cut, preparation: Preparation) -> tuple[str, str]:
+def _number_test(column: int, value: float, preparation: Preparation) -> tuple[str, str]:
     """A cut in the user's units. A row that ties with the mark goes where scaling takes it."""
-    exact = preparation.original_units(cut.column, cut.value)
-    size = max(abs(exact), abs(preparation.centres[cut.column]), preparation.spreads[cut.column])
+    exact = preparation.original_units(column, value)
+    size = max(abs(exact), abs(preparation.centres[column]), preparation.spreads[column])
     mark = round(exact, _CUT_DIGITS - 1 - math.floor(math.log10(size))) + 0.0
-    passes = preparation.scaled(cut.column, mark) <= cut.value
+    passes = preparation.scaled(column, mark) <= value
     first, second = ("<=", ">") if passes else ("<", ">=")
     return f"{first} {mark:.{_CUT_DIGITS}g}", f"{second} {mark:.{_CUT_DIGITS}g} or missing"
 
 
-def branch_tests(node: Node, schema: Schema, preparation: Preparation) -> tuple[str, str]:
+def branch_tests(node: Node, schema: Schema, preparation: Preparation | None) -> tuple[str, str]:
     """What sends a row to the first child, and what to the second."""
     if node.cut is None:
         subject, tests = f"P({schema.labels[schema.positive]})", _probability_test(node.threshold)
-    elif (column := preparation.schema(schema).columns[node.cut.column]).categories:
-        category = column.categories[int(node.cut.value)]
-        subject, tests = column.name, (f"is {category}", f"is not {category}")
+        return f"{subject} {tests[0]}", f"{subject} {tests[1]}"
+    if preparation is None:
+        return node.cut.text(schema), "otherwise"
+    (cut,) = node.cut.conditions
+    column = preparation.schema(schema).columns[cut.column]
+    if column.categories and cut.categories:
+        category = column.categories[cut.categories[0]]
+        tests = (f"is {category}", f"is not {category}")
     else:
-        subject, tests = column.name, _number_test(node.cut, preparation)
-    return f"{subject} {tests[0]}", f"{subject} {tests[1]}"
+        tests = _number_test(cut.column, cut.up_to or 0.0, preparation)
+    return f"{column.name} {tests[0]}", f"{column.name} {tests[1]}"
+
+
+def _seen(inputs: Inputs, schema: Schema) -> list[str]:
+    kept, words = len(inputs.source.columns), []
+    if kept < len(schema.columns):
+        words.append(f"the best {kept} columns")
+    for part in inputs.parts:
+        steps = ["pieces"] * part.coding.has_pieces + [
+            f"{len(layer.offsets)} {_LAYERS[layer.bend][len(layer.offsets) > 1]}"
+            for layer in part.layers
+        ]
+        words += [" of ".join(reversed(steps))] if steps else []
+    terms = [f"[{term.text(schema)}]" for term in inputs.source.terms]
+    more = [f"{len(terms) - _NAMED_TERMS} more such"] * (len(terms) > _NAMED_TERMS)
+    return words + terms[:_NAMED_TERMS] + more
 
 
 def node_facts(node: Node, schema: Schema) -> str:
-    facts = [f"{node.rows} rows", f"{node.positives} {schema.labels[schema.positive]}"]
+    facts = [f"{node.rows} rows"]
+    if len(schema.labels) == 2:
+        facts.append(f"{node.positives} {schema.labels[schema.positive]}")
     if node.row_limit:
         facts.append(f"trained on a sample of {node.row_limit}")
     if node.smote_percent:
         facts.append(f"SMOTE +{node.smote_percent:.0f}%")
-    if node.parent_threshold is not None:
+    if inherited := node.inherited(np.empty(0)):
         facts.append("with its parent's score")
-    return ", ".join(facts)
+        schema, _ = inherited.extend(schema, np.empty((0, len(schema.columns))))
+    seen = _seen(node.inputs, schema) if node.inputs else []
+    return ", ".join(facts) + f"; sees {', '.join(seen)}" * bool(seen)
 
 
-def _box(node: Node, schema: Schema, preparation: Preparation, labelled: bool) -> Box:
+def box(node: Node, schema: Schema, preparation: Preparation | None, labelled: bool) -> Box:
     """Where `labelled`, a side without a child decides the label."""
     ends, branches = [Box("leaf", "the probability above")] * 2, []
     if labelled:
@@ -90,73 +111,42 @@ def _box(node: Node, schema: Schema, preparation: Preparation, labelled: bool) -
     if labelled or any(node.children):
         sides = zip(branch_tests(node, schema, preparation), node.children, ends, strict=True)
         branches = [
-            (test, _box(child, schema, preparation, labelled) if child else end)
+            (test, box(child, schema, preparation, labelled) if child else end)
             for test, child, end in sides
         ]
-    name, _, options = str(node.learner).partition(" ")
-    return Box("node", name, options, node_facts(node, schema), branches)
+    name = plain_name(node.learner.classname, node.learner.options)
+    return Box("node", name, str(node.learner), node_facts(node, schema), branches)
 
 
-def _scheme(ensemble: Ensemble, schema: Schema) -> str:
-    count = len(ensemble.members)
-    if ensemble.forest:
-        return f"{ensemble.forest.learner} over the outputs of {count} trees."
-    if ensemble.scheme == "blend":
-        return (
-            f"A calibrated blend of {count} tree{'s' * (count > 1)}, each grown on "
-            f"{len(ensemble.preparations)} folds (the first fold is shown). The threshold for "
-            f"{schema.labels[schema.positive]} is {ensemble.threshold:.3g}."
-        )
-    return f"A majority vote of {count} trees." if ensemble.scheme == "vote" else "One tree."
+def generations_bred(search: Mapping[str, Any]) -> int:
+    return max(1, *(len(facts["best_by_generation"]) for facts in search["classes"])) - 1
 
 
-def _drawings(ensemble: Ensemble, schema: Schema, fold: int) -> Iterator[Drawing]:
-    preparation, blended = ensemble.preparations[fold], ensemble.scheme == "blend"
-    total = sum(member.weight for member in ensemble.members)
-    if ensemble.forest:
-        yield Drawing("Over the trees", _box(ensemble.forest, schema, preparation, False))
-    for number, member in enumerate(ensemble.members, 1):
-        title = f"Tree {number}" + (f", fold {fold + 1}" if fold else "")
-        title += f", weight {member.weight / total:.0%}" if blended else ""
-        yield Drawing(title, _box(member.trees[fold], schema, preparation, not blended))
-
-
-def _size(search: Mapping[str, Any]) -> str:
+def search_size(search: Mapping[str, Any]) -> str:
+    bred = generations_bred(search)
+    paying = not search["stopped_at"] and bred < search["generations"]
+    count = f"{bred} of {search['generations']}" if paying else search["generations"]
     return (
         f"Protocol {search['protocol']}, metric {search['metric']}, {search['population']} trees, "
-        f"{search['generations']} generations{', stopped early' if search['stopped_at'] else ''}."
+        f"{count} generations{', stopped early' if search['stopped_at'] else ''}."
     )
 
 
-def sections(
-    schema: Schema, ensembles: Sequence[Ensemble], search: Mapping[str, Any]
-) -> Iterator[Section]:
-    yield Section(summary=[_size(search)])
-    for ensemble, own in zip(ensembles, schema.two_class_schemas(), strict=True):
-        names = [schema.columns[index].name for index in ensemble.preparations[0].columns]
-        rest, folds = len(names) - _NAMED_FEATURES, range(1, len(ensemble.preparations))
-        features = ", ".join(names[:_NAMED_FEATURES]) + f" and {rest} more" * (rest > 0)
-        yield Section(
-            f"{own.labels[1]} against the rest" if len(ensembles) > 1 else "",
-            [_scheme(ensemble, own), f"Features: {features}"],
-            list(_drawings(ensemble, own, 0)),
-            [each for fold in folds for each in _drawings(ensemble, own, fold)],
-        )
+def features_line(schema: Schema, columns: Ints, ranking: Sequence[int] | None) -> str:
+    names = [schema.columns[at].name for at in ranking or columns[:_NAMED_FEATURES]]
+    rest = len(columns) - len(names)
+    listed = ", ".join(names) + f" and {rest} more" * (rest > 0)
+    return f"Features{', from the most telling alone' * bool(ranking)}: {listed}"
 
 
-def history(schema: Schema, search: Mapping[str, Any]) -> History:
-    if search["protocol"] == "cv":
-        sign, measure = -1, "Brier score"
-        shown = "the out-of-fold Brier score of the best tree so far; lower is better"
-    else:
-        sign, measure = 1, f"Validation {METRICS[search['metric']].title}"
-        shown = "the validation score of the best tree so far, in the search that won"
+def history(search: Mapping[str, Any], labels: Sequence[str], measure: str, shown: str) -> History:
+    sign = 1 if search["protocol"] == "paper" else -1
     series = [
         Series(
-            own.labels[own.positive],
+            label,
             [None if best is None else sign * best for best in facts["best_by_generation"]],
             {heading: facts[key] for key, heading in _FACTS.items() if key in facts},
         )
-        for own, facts in zip(schema.two_class_schemas(), search["classes"], strict=True)
+        for label, facts in zip(labels, search["classes"], strict=True)
     ]
     return History(f"The chart shows {shown}.", measure, series)

@@ -35,8 +35,8 @@ async def tune(
     if with_threshold and len(table.schema.labels) > 2:
         raise InputError("tune_threshold needs two classes.")
     table = table.with_mean_weight_one()
-    (fold,) = await prepare_folds(engine, table, [holdout_rows(table, seed)], settings, False)
-    rows, validation = fold.split.training_rows, fold.validation
+    (fold,) = await prepare_folds(engine, table, [holdout_rows(table, seed)], settings.max_features)
+    rows, validation = fold.split.training_rows, fold.split.validation
     tasks = [NodeTask(each, rows) for each in learners[name].grid(len(fold.preparation.columns))]
     fits = await asyncio.gather(*(engine.fit(fold.shared, task, False) for task in tasks))
 
@@ -92,7 +92,7 @@ async def cross_fit(
         np.pad(table.weights, (0, len(new))),
     )
     last = np.arange(len(table), len(joined))
-    prepared = await prepare_folds(engine, table, folds, settings, False)
-    prepared += await prepare_folds(engine, joined, [last], settings, False)
+    prepared = await prepare_folds(engine, table, folds, settings.max_features)
+    prepared += await prepare_folds(engine, joined, [last], settings.max_features)
     *scores, of_new = await asyncio.gather(*map(held_out, prepared))
     return np.vstack(scores)[np.argsort(np.concatenate(folds))], of_new

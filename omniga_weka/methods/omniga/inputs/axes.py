@@ -1,0 +1,114 @@
+"""Directions in a space of features: those that separate the classes, and random ones.
+
+Weka's Logistic takes time in the square of its columns. On the axes it has one column a class,
+however wide the table or its expansion.
+"""
+
+from typing import Literal
+
+import numpy as np
+from numpy.random import RandomState
+
+from omniga_weka.core.arithmetic import on_grid, product, shortened
+from omniga_weka.core.table import Floats
+from omniga_weka.methods.omniga.inputs.features import Layer
+
+_STEPS = 50
+_SETTLED = 1e-6
+_GRADIENT_ROWS = 400
+_PILOT_PENALTY = 0.3
+RANDOM_FEATURES = 300
+
+
+def class_axes(
+    features: Floats, factors: Floats, targets: Floats, weights: Floats, penalty: float
+) -> Layer:
+    """Penalised discriminant axes: ridge regression of the classes, by conjugate gradients.
+
+    The features count in proportion to `factors`. `penalty` is in rows, for a total variance of 1.
+    """
+    targets = targets[:, 1:] if targets.shape[1] == 2 else targets
+    means, roots = features.mean(axis=0), np.sqrt(weights)[:, np.newaxis]
+    design = features - means
+    design *= factors
+    design *= roots
+    design = on_grid(design)
+    # The second summand outweighs the grid's rounding.
+    ridge = (penalty / len(design) + 1e-6) * float(np.sum(design * design)) + 1e-9
+    gram = on_grid(design.T @ design) if len(design) > len(means) < 1000 else None
+
+    def times_gram(direction: Floats) -> Floats:
+        return design.T @ on_grid(design @ direction, 0) if gram is None else gram @ direction
+
+    residual = design.T @ on_grid((targets - targets.mean(axis=0)) * roots, 0)
+    axes, direction = np.zeros_like(residual), residual
+    size = start = np.sum(residual * residual, axis=0) + 1e-30
+    for _ in range(_STEPS):
+        direction = on_grid(direction, 0)
+        image = times_gram(direction) + ridge * direction
+        step = size / (np.sum(direction * image, axis=0) + 1e-30)
+        axes += step * direction
+        residual = residual - step * image
+        size, before = np.sum(residual * residual, axis=0) + 1e-30, size
+        if np.all(size <= _SETTLED * start):
+            break
+        direction = residual + size / before * direction
+    return _centred(axes * factors[:, np.newaxis], means, 0.0, "axis")
+
+
+def random_layer(
+    features: Floats,
+    directions: Floats,
+    bend: Literal["axis", "hinge", "wave"],
+    sharpness: float,
+    random: RandomState,
+) -> Layer:
+    """Along each direction the rows spread by about `sharpness` radians."""
+    count = directions.shape[1]
+    # Some quick waves among many slow ones fit rough and smooth boundaries alike.
+    speeds = sharpness / (4 * np.pi * np.sqrt(0.05 + random.random(count))) if bend == "wave" else 1
+    offsets = random.random(count) - 0.5
+    weights = _unit_spread(features, directions) * speeds
+    return _centred(weights, features.mean(axis=0), offsets * (3 if bend == "hinge" else 1), bend)
+
+
+def random_directions(
+    features: Floats,
+    factors: Floats,
+    targets: Floats,
+    weights: Floats,
+    focus: float,
+    random: RandomState,
+) -> Floats:
+    """A share `focus` of their variance lies along the slopes of a first fit to the classes."""
+    directions = _bell((len(factors), RANDOM_FEATURES), random) * factors[:, np.newaxis]
+    if not focus:
+        return directions
+    hinges = random_layer(features, directions, "hinge", 1, random)
+    bent = hinges.apply(features)
+    axes = class_axes(bent, np.ones(RANDOM_FEATURES), targets, weights, _PILOT_PENALTY).weights
+    rows = random.randint(len(features), size=_GRADIENT_ROWS)
+    of_class = axes.T[random.randint(axes.shape[1], size=_GRADIENT_ROWS)]
+    slopes = product(hinges.weights, ((bent[rows] > 0) * of_class).T)
+    focused = product(slopes, _bell((_GRADIENT_ROWS, RANDOM_FEATURES), random))
+    return np.asarray(
+        np.sqrt(focus) * _unit_spread(features, focused)
+        + np.sqrt(1 - focus) * _unit_spread(features, directions)
+    )
+
+
+def _bell(shape: tuple[int, int], random: RandomState) -> Floats:
+    """NumPy's normal draws take a logarithm, whose last bit depends on the machine."""
+    return random.random(shape) - random.random(shape)
+
+
+def _unit_spread(features: Floats, directions: Floats) -> Floats:
+    sums = product(features[:: -(-len(features) // _GRADIENT_ROWS)], directions)
+    return np.asarray(directions / np.sqrt(sums.var(axis=0).mean() + 1e-30))
+
+
+def _centred(
+    weights: Floats, means: Floats, offsets: Floats | float, bend: Literal["axis", "hinge", "wave"]
+) -> Layer:
+    weights = shortened(weights, 4)
+    return Layer(weights, shortened(offsets - product(means[np.newaxis], weights)[0]), bend)

@@ -1,0 +1,95 @@
+"""Picks the terms that add most to a logistic model, each less a price for its kind.
+
+The fits here only rank terms. The node's own model is Weka's.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from omniga_weka.core.arithmetic import log, on_grid, product, softmax, solve
+from omniga_weka.core.table import Floats
+from omniga_weka.methods.omniga.inputs.terms import Term
+
+_RIDGE = 10.0
+_LONGEST_STEP = 2.0
+
+
+def standardised(features: Floats, limit: float) -> Floats:
+    """A feature a line, with mean 0 and variance 1 before it is cut at `limit`. Gaps become 0."""
+    gaps = np.isnan(features)
+    features = np.clip(features, -1e100, 1e100)
+    features[gaps] = 0
+    known = np.maximum(features.shape[1] - gaps.sum(axis=1, keepdims=True), 1)
+    features -= features.sum(axis=1, keepdims=True) / known
+    features[gaps] = 0
+    features /= np.sqrt(np.mean(features * features, axis=1, keepdims=True)) + 1e-100
+    return np.clip(features, -limit, limit, out=features)
+
+
+class Pilot:
+    """A ridge logistic fit that goes on from its last state as features come and go."""
+
+    def __init__(self, given: Floats, targets: Floats, weights: Floats) -> None:
+        self.design = np.vstack([np.ones(len(targets)), given])
+        self._targets, self._weights = targets, weights
+        self._coefficients = np.zeros((len(self.design), targets.shape[1]))
+        self._coefficients[0] = log(np.sum(targets * weights[:, np.newaxis], axis=0) + 0.5)
+        self._settle(4)
+
+    def add(self, feature: Floats) -> None:
+        self.design = np.vstack([self.design, feature])
+        self._coefficients = np.pad(self._coefficients, [(0, 1), (0, 0)])
+        self._settle(2)
+
+    def remove(self, line: int) -> None:
+        self.design = np.delete(self.design, line, axis=0)
+        self._coefficients = np.delete(self._coefficients, line, axis=0)
+        self._settle(1)
+
+    def gains(self, features: Floats, squares: Floats) -> Floats:
+        """The log likelihood that each would add, by the score test. Both are on the grid."""
+        sums = features @ on_grid(np.hstack([self._errors, self._weighted.T]), 0)
+        scores, shared = np.hsplit(sums, [self._errors.shape[1]])
+        explained = product(shared, solve(self._curvature, np.eye(len(self.design)))) * shared
+        own = (squares @ on_grid(self._weighted[:1].T, 0))[:, 0] - explained.sum(axis=1)
+        return np.asarray(np.sum(scores * scores, axis=1) / (2 * (np.maximum(own, 0) + _RIDGE)))
+
+    def _settle(self, steps: int) -> None:
+        ridge = np.append(0.01, np.full(len(self.design) - 1, _RIDGE))
+        design = on_grid(self.design)
+        for left in range(steps, -1, -1):
+            fitted = self.probabilities = softmax(design.T @ on_grid(self._coefficients, 0))
+            self._errors = (self._targets - fitted) * self._weights[:, np.newaxis]
+            # A bound on the curvature that serves all classes, and is exact for two.
+            bound = 2 * np.max(fitted * (1 - fitted), axis=1) + 0.002
+            self._weighted = design * (bound * self._weights)
+            self._curvature = design @ on_grid(self._weighted.T, 0) + np.diag(ridge)
+            if left:
+                pull = ridge[:, np.newaxis] * self._coefficients
+                step = solve(self._curvature, design @ on_grid(self._errors, 0) - pull)
+                self._coefficients += step / max(1, np.abs(step).max() / _LONGEST_STEP)
+
+
+def select(
+    prices: Mapping[Term, float], features: Floats, pilot: Pilot, count: int, second_look: bool
+) -> Sequence[int]:
+    """Lines of `features`, one at a time. At a second look, each may give way to a better one."""
+    features = on_grid(features)
+    squares, first = on_grid(features * features), len(pilot.design)
+    costs = np.where(features.any(axis=1), list(prices.values()), np.inf)
+    chosen: list[int] = []
+
+    def add_best() -> None:
+        merits = pilot.gains(features, squares) - costs
+        merits[chosen] = -np.inf
+        chosen.append(int(merits.argmax()))
+        pilot.add(features[chosen[-1]])
+
+    for _ in range(min(count, int(np.isfinite(costs).sum()))):
+        add_best()
+    for _ in range(len(chosen) * second_look):
+        del chosen[0]
+        pilot.remove(first)
+        add_best()
+    return chosen
