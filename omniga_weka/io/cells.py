@@ -55,13 +55,16 @@ def typed_table(grid: Grid, options: ReadOptions) -> DataFile:
     typed: dict[str, Cells] = {}
     try:
         trained = [written[name] for name in written if name in kinds.notations]
-        known = read_as_trained(trained, kinds.notations, guess.source)
+        known = read_as_trained(trained, kinds.notations, guess.source, kinds.needed)
         for name, cells in columns.items():
             if name not in written:
                 coded = is_code(cells, options.missing)
                 typed[name] = _narrowed(np.where(coded, np.nan, cells) if coded.any() else cells)
             elif name in known:
                 typed[name] = known[name]
+            elif name in kinds.notations:
+                notes.append(f"Ignored column {name!r}: it is not as in training, and is not used.")
+                typed[name] = np.full(len(cells), np.nan)
             elif name in kinds.spelled:
                 typed[name] = _spelled(written[name], options.missing)
             elif name in kinds.categories:

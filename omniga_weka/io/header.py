@@ -95,12 +95,19 @@ def _holds_labels(cells: Row) -> bool:
 
 
 def _model_header(rows: dict[int, Row], options: ReadOptions) -> int | None:
-    """The first row that names all of a model's features."""
-    if not (options.schema and options.layout and options.layout.named):
+    """The first row that names the features that a model uses, or one just below with more."""
+    if not (options.layout and options.layout.named):
         return None
-    wanted = [column.name for column in options.schema.columns]
-    wide = (at for at, row in rows.items() if len(row) >= len(wanted))
-    return next((at for at in wide if None not in match(wanted, list(map(tidy, rows[at])))), None)
+    known, wanted = options.layout.names, list(options.needed or ())
+
+    def count(at: int) -> int:
+        names = list(map(tidy, rows.get(at, ())))
+        if len(names) < len(wanted) or None in match(wanted, names):
+            return 0
+        return len(set(match(known, names)) - {None})
+
+    first = next(filter(count, rows), None)
+    return None if first is None else max(range(first, first + _MOST_HEADER_LINES), key=count)
 
 
 def _numbered(first: Row, data: Sequence[Row], shape: "_Shape", options: ReadOptions) -> list[str]:
@@ -108,11 +115,24 @@ def _numbered(first: Row, data: Sequence[Row], shape: "_Shape", options: ReadOpt
     columns = enumerate(zip_longest(first, *data, fillvalue=""), start=1)
     names = [f"column {number}" if _filled(cells) else "" for number, cells in columns]
     del names[len(first) :]
-    if options.layout and options.layout.numbered:
+    if options.schema and options.layout and options.layout.numbered:
         # A column may be empty in these few rows, and the class may be absent from any place.
         trained = list(options.layout.names)
         filled = [name or f"column {at}" for at, name in enumerate(names[: len(trained) + 1], 1)]
         given = trained if len(names) == len(trained) else [*filled, *names[len(filled) :]]
+        if (
+            given == trained
+            and given[-1] not in options.layout.left_out
+            and all(
+                options.knows([options.schema.target], row[-1:])
+                and not options.knows(given[-1:], row[-1:])
+                for row in (first, *data)
+            )
+        ):
+            raise InputError(
+                "the file has no names, and a column too few: the class stands where training had"
+                f" {given[-1]!r}. Give the columns as in training."
+            )
         if any(map(is_number, first)) or options.knows(given, first):
             return given
     is_data = shape.is_data(first, data) if data else all(map(is_number, first))

@@ -53,7 +53,8 @@ class ReadOptions:
         )
         # An exact name comes last, so that it wins over a near one.
         pairs = [(names[at], column) for at, column in found if at is not None]
-        features = dict(sorted(pairs, key=lambda pair: pair[0] == pair[1].name))
+        pairs.sort(key=lambda pair: pair[0] == pair[1].name)
+        features = {name: each for name, each in pairs if name in needed or name not in spelled}
         notations = {
             name: layout.notations.get(column.name, Notation())
             for name, column in features.items()
@@ -67,7 +68,7 @@ class ReadOptions:
             (spelled.add if features[name].salt else spelled.discard)(name)
             categories[name] = features[name].categories or ()
         spelled = spelled | (left_out - labels - features.keys())
-        return ColumnKinds(spelled, labels, categories, notations, set(), by_model=True)
+        return ColumnKinds(spelled, labels, categories, notations, needed, by_model=True)
 
     def knows(self, header: Sequence[str], row: Sequence[str]) -> bool:
         """Whether a row holds one of the model's categories, which makes it data."""

@@ -83,9 +83,9 @@ def read_data(
         raise InputError(f"--decimal must be . or , but is {decimal!r}.")
     if not all(line >= 1 for line in skip_lines):
         raise InputError("--skip-lines counts lines from 1.")
-    schema, layout = (
-        (model.fitted_.asked(), model.fitted_.layout) if model is not None else (None, None)
-    )
+    schema, layout = (None, None) if model is None else (model.fitted_.schema, model.fitted_.layout)
+    if model is not None and model.fitted_.layout.named:
+        needed = [column.name for column in model.fitted_.asked().columns]
     codes = [spell(code).strip() for code in _several(missing)]
     options = ReadOptions(
         decimal,

@@ -198,3 +198,55 @@ def test_many_spellings_reach_no_file_unless_declared(omniga, train, predict):
     assert not any(b"Secretville" in path.read_bytes() for path in written)
     digests = load("model").schema_.columns[0].categories
     assert np.array_equal(digests, np.unique(digests))
+
+
+SPARE = lines(
+    "stage,age,dose,pulse,y",
+    lambda n: (
+        f"{['CR', 'SD'][n // 2 % 2]},{50 + n % 3}.5,{n % 20}.5,{60 + n % 5},{label(n % 20)}"
+    ),
+    40,
+)
+READABLE = "--protocol readable --terms 1 --population 2 --generations 0 --jobs 1"
+
+
+@pytest.fixture
+def readable(omniga):
+    """Trains a model of at most one term, and gives the columns that it uses."""
+
+    def readable(text):
+        Path("train.csv").write_text(text)
+        omniga(f"train train.csv -o model {READABLE}")
+        return [column.name for column in load("model").fitted_.asked().columns]
+
+    return readable
+
+
+def test_columns_that_a_model_does_not_use_may_be_absent_or_hold_anything(
+    omniga, readable, predict
+):
+    assert readable(SPARE) == ["dose"]
+    for text in (
+        "dose\n2.5\n17.5\n",
+        "Dose\nstage,age,dose\nCR,50,2.5\nCR,51,17.5\n",
+        "stage,age,dose\nCR,50,2.5\nSD,,17.5\n",
+        "age,dose,pulse,y\nlost,2.5,<40,low\nsee note,17.5,61,high\n",
+    ):
+        assert chosen(predict(text)) == "low high"
+    done = omniga("evaluate model new.csv --resamples 0 --json")
+    assert json.loads(done.stdout)["metrics"]["accuracy"] == 1
+    assert "Ignored column 'age'" in done.stderr
+
+
+def test_without_names_an_unused_column_must_keep_its_place(readable, predict):
+    assert readable(SPARE.split("\n", 1)[1]) == ["column 3"]
+    assert chosen(predict("CR,lost,2.5,?\nSD,lost,17.5,<40\n")) == "low high"
+    assert "no column 'column 4'" in predict("CR,2.5,60\nSD,17.5,61\n", fails=True).stderr
+    assert "a column too few" in predict("CR,2.5,60,low\nSD,17.5,61,high\n", fails=True).stderr
+
+
+@pytest.mark.parametrize("top", ["", "A title\n\nage,dose\n"])
+def test_a_model_of_no_terms_still_scores_every_row(readable, predict, top):
+    noise = lines("age,dose,y", lambda n: f"{n // 2 % 3}.5,{n // 2 % 5}.5,{n % 2}", 60)
+    assert readable(noise if top else noise.split("\n", 1)[1]) == []
+    assert len(chosen(predict(top + "0.5,1.5\n1.5,2.5\n2.5,3.5\n")).split()) == 3

@@ -100,8 +100,9 @@ def test_a_frame_leads_back_to_its_cells_until_its_values_are_changed(german):
 def test_a_model_without_notations_reads_each_file_by_what_it_shows(german, tmp_path):
     training, _ = german
     old = Layout(("income", "score"), True, {}, (), (1, 1), "")
+    schema = training.table.schema
     model = SimpleNamespace(
-        fitted_=SimpleNamespace(asked=lambda: training.table.schema, layout=old)
+        fitted_=SimpleNamespace(schema=schema, asked=lambda: schema, layout=old)
     )
     for row, expected in [("8.250,3", 8.25), ('8.250,"3,5"', 8250), ("12%,3", 0.12)]:
         (tmp_path / "old.csv").write_text(f"income,score\n{row}\n")

@@ -1,6 +1,7 @@
 """From cells as written to numbers: training settles a Notation, and scoring starts from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -73,16 +74,21 @@ def shown_marks(columns: Iterable[Written]) -> dict[str, str]:
 
 
 def read_as_trained(
-    columns: Iterable[Written], trained: Mapping[str, Notation], source: Source
+    columns: Iterable[Written],
+    trained: Mapping[str, Notation],
+    source: Source,
+    needed: Collection[str],
 ) -> dict[str, NDArray[Any]]:
-    """New rows of a model's numeric columns. `trained` has every one, by its name in the rows."""
+    """New rows of a model's numeric columns. `trained` has every one, by its name in the rows.
+
+    One that cannot be read is refused if it is `needed`, and otherwise left out.
+    """
     before = {name: each.decimal for name, each in trained.items() if each.decimal}
     usual = _only(before.values())
     changed = {mark for name, mark in source.marks.items() if before.get(name, mark) != mark}
     unchanged = any(before.get(name) == mark for name, mark in source.marks.items())
-    values = {}
-    for column in columns:
-        notation = trained[column.name]
+
+    def read(column: Written, notation: Notation) -> NDArray[Any]:
         if notation.dates or (notation.bounds is None and holds_dates(column)):
             notation = settle_dates(column, notation.day_first) or _refuse_order(column)
         elif column.ambiguous.any():
@@ -91,7 +97,12 @@ def read_as_trained(
                 expected = expected | changed if unchanged else {*changed}
             mark = _only(column.marks) or source.decimal
             notation = replace(notation, decimal=mark or _mark(column, notation, expected, source))
-        values[column.name] = read_column(column, notation)
+        return read_column(column, notation)
+
+    values = {}
+    for column in columns:
+        with suppress(*() if column.name in needed else [InputError]):
+            values[column.name] = read(column, trained[column.name])
     return values
 
 

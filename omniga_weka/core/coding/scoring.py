@@ -41,7 +41,7 @@ def _feature_names(frame: pd.DataFrame, named: bool, schema: Schema, layout: Lay
         by_place = dict(zip(layout.names, frame.columns, strict=False))
         return [by_place[name] for name in wanted]
     if layout.numbered:
-        _refuse_further_columns(frame, schema, layout)
+        _refuse_other_columns(frame, schema, layout)
     found = find_columns(wanted, list(frame.columns))
     uses = Counter([*found, *{*layout.names, *layout.left_out}.difference(wanted)])
     for name, offered in zip(wanted, found, strict=True):
@@ -51,11 +51,16 @@ def _feature_names(frame: pd.DataFrame, named: bool, schema: Schema, layout: Lay
     return found
 
 
-def _refuse_further_columns(frame: pd.DataFrame, schema: Schema, layout: Layout) -> None:
-    """Without names, only the class may be extra. Any other column could have shifted the rest."""
-    for name in [
-        name for name in frame.columns.difference(list(layout.names)) if is_numbered(name)
+def _refuse_other_columns(frame: pd.DataFrame, schema: Schema, layout: Layout) -> None:
+    """Without names, only the class may come or go. Any other could have shifted the rest."""
+    if absent := [
+        name for name in layout.names if name not in frame and name not in layout.left_out
     ]:
+        raise InputError(
+            f"there is no column {listing(absent)}. Training's file had no names, so give all its"
+            " columns in their places, even those that the model does not use"
+        )
+    for name in filter(is_numbered, frame.columns.difference(list(layout.names))):
         texts = list(map(spell, frame[name].dropna().unique()))
         found = zip(texts, places(texts, Column(name, schema.labels)), strict=True)
         strays = [text for text, at in found if at is None and not is_missing(text, layout.missing)]
@@ -93,7 +98,7 @@ def _as_trained(
         elif missing and dtype.kind in "iuf":
             changes[name] = cells.mask(is_code(cells.to_numpy(float, na_value=np.nan), missing))
     source = replace(origin.source, marks={**origin.source.marks, **shown_marks(written)})
-    changes |= read_as_trained(written, trained, source)
+    changes |= read_as_trained(written, trained, source, needed=trained)
     for name, mark in source.marks.items():
         if name in trained and trained[name].decimal not in (None, mark):
             _refuse_thousandths(name, changes.get(name, frame[name]), trained[name], mark)
