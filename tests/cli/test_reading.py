@@ -202,9 +202,7 @@ def test_many_spellings_reach_no_file_unless_declared(omniga, train, predict):
 
 SPARE = lines(
     "stage,age,dose,pulse,y",
-    lambda n: (
-        f"{['CR', 'SD'][n // 2 % 2]},{50 + n % 3}.5,{n % 20}.5,{60 + n % 5},{label(n % 20)}"
-    ),
+    lambda n: f"{['CR', 'SD'][n // 2 % 2]},{50 + n % 3}.5,{n % 20}.5,{60 + n % 5},{label(n % 20)}",
     40,
 )
 READABLE = "--protocol readable --terms 1 --population 2 --generations 0 --jobs 1"

@@ -3,6 +3,7 @@
 import csv
 import json
 import pickle
+import warnings
 from datetime import date, timedelta
 from types import SimpleNamespace
 
@@ -12,7 +13,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from omniga_weka import WekaClassifier, read_data, read_table
+from omniga_weka import DataWarning, InputError, WekaClassifier, read_data, read_table
 from omniga_weka.core.coding.frames import as_frame
 from omniga_weka.core.coding.scoring import scoring_values
 from omniga_weka.core.coding.training import prepare
@@ -131,3 +132,58 @@ def test_arff_takes_missing_codes_and_notes_numbers_declared_nominal(tmp_path):
     data = read_data(tmp_path / "a.arff", missing=["UNK", "-99"])
     assert data.frame.iloc[0].isna().tolist() == [False, True, True]
     assert "'wind' is declared nominal but holds 40 numbers" in data.notes[0]
+
+
+def test_commas_in_other_columns_do_not_settle_text_that_no_regional_setting_wrote(tmp_path):
+    cells = pd.DataFrame({"dose": [f"{n},5" for n in range(12)]})
+    cells["level"] = [f"1.{294 + n}" for n in range(12)]
+    with pytest.raises(InputError, match=r"'1\.294' in column 'level'.* could be thousands"):
+        prepare(cells, [0, 1] * 6)
+    cells.to_excel(tmp_path / "typed.xlsx", index=False)
+    with pytest.raises(InputError, match=r"'1\.294' in column 'level'.* could be thousands"):
+        read_data(tmp_path / "typed.xlsx")
+    assert read_data(tmp_path / "typed.xlsx", decimal=".").frame.iloc[0].tolist() == [0.5, 1.294]
+
+
+@pytest.fixture
+def joined(tmp_path):
+    """pd.concat of a tab-separated file for each text."""
+
+    def joined(*texts, **options):
+        frames = []
+        for text in texts:
+            (tmp_path / "part.tsv").write_text(text.replace(" ", "\t"))
+            frames.append(read_data(tmp_path / "part.tsv", **options).frame)
+        return pd.concat(frames, ignore_index=True)
+
+    return joined
+
+
+def test_training_on_joined_files_remembers_their_reading(joined):
+    training = prepare(
+        joined("x z\n5% 1,5\n-99 2\n", "x z\n70% 3\n9% 4\n", missing=[-99]), [0, 1] * 2
+    )
+    assert training.layout.missing == ("-99",)
+    new = as_frame(pd.DataFrame({"x": ["85", "-99"], "z": [2, 3]}))
+    values = scoring_values(new, training.table.schema, training.layout)
+    np.testing.assert_array_equal(values, [[0.85, 2], [np.nan, 3]])
+
+
+@pytest.mark.parametrize(
+    ("trained", "spelled", "new", "doubt"),
+    [
+        (["0", "9.000"], [], ["8.250", "2.100", "3.500", "4.500"], "8.250, which"),
+        (["NA", "EU"], ["x"], ["EU", "NA", "NA", "EU"], "the model's category 'NA'"),
+        (["01", "1"], ["x"], ["01", "1", "1", "01"], "categories that are one number"),
+    ],
+)
+def test_joined_files_whose_cells_are_lost_get_a_warning(joined, trained, spelled, new, doubt):
+    def text(cells, other):
+        return "x z\n" + "".join(f"{cell} {other}\n" for cell in cells)
+
+    training = prepare(joined(text(trained, "2,5"), text_columns=spelled), [0, 1])
+    one, both = joined(text(new, 3)), joined(text(new[:2], 3), text(new[2:], 3))
+    with pytest.warns(DataWarning, match=doubt):
+        incomes(training, both)
+    with warnings.catch_warnings(action="error"):
+        assert len(set(incomes(training, one))) == len(set(new))

@@ -131,8 +131,9 @@ def _file_mark(column: Written, source: Source) -> str | None:
     marks = set(source.marks.values())
     if any("," in column.texts[at] for at in np.flatnonzero(column.ambiguous)):
         return _only(marks)
-    if source.separator == ",":
-        # Forms such as REDCap's let each field have its own mark, so a comma elsewhere is no proof.
+    if source.separator in (",", None):
+        # No regional setting wrote these cells. Forms such as REDCap's let each field have its own
+        # mark, and text in a workbook was typed or pasted, so a comma elsewhere is no proof.
         return None if marks == {","} else "."
     return _only(marks) if marks or source.separator == ";" else "."
 
@@ -179,7 +180,7 @@ def _word_error(column: Written, among: Bools) -> WordError:
 def _refuse_mark(column: Written) -> str:
     raise InputError(
         f"{column.name_cell(column.ambiguous)} could be thousands or a decimal fraction. Name the"
-        " decimal mark: --decimal . or --decimal ,"
+        " decimal mark: --decimal . or --decimal , (in Python, read_data's decimal)"
     )
 
 

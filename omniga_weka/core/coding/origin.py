@@ -27,7 +27,11 @@ class Origin:
     by_model: bool = False
 
     def attach(self, frame: pd.DataFrame) -> pd.DataFrame:
-        label = frame.attrs[_KEY] = _Label(f"{id(self):x}")
+        # pd.concat keeps the first frame's attrs if all are equal. So the label holds only what
+        # files must share for a model to learn its reading from the first.
+        day_first = sorted(name for name, each in self.notations.items() if each.day_first)
+        shared = (sorted(self.source.missing), self.source.decimal, day_first, self.by_model)
+        label = frame.attrs[_KEY] = _Label(shared)
         label.origin = self
         return frame
 
@@ -39,8 +43,10 @@ class Origin:
         cells, values = pd.Series(self.cells[name], name=name), pd.Series(self.values[name])
         if column.index.isin(values.index).all() and _same(values.loc[column.index], column):
             return cells.loc[column.index]
-        # The rows were numbered anew. A number still leads back to how it was written.
+        # The rows were numbered anew. A number that was written in one way leads back to it.
         if values.dtype.kind not in "iufM" or values.dtype != column.dtype:
+            return None
+        if cells[values.notna()].nunique() > values.nunique():
             return None
         first = ~values.duplicated()
         places = pd.Index(values[first]).get_indexer(pd.Index(column))

@@ -11,10 +11,11 @@ from omniga_weka.core.coding.categories import is_missing, places
 from omniga_weka.core.coding.features import encode, is_text
 from omniga_weka.core.coding.frames import UserFrame
 from omniga_weka.core.coding.notation import read_as_trained, shown_marks
+from omniga_weka.core.coding.numbers import MISSING
 from omniga_weka.core.coding.written import Written, is_code
 from omniga_weka.core.errors import InputError
 from omniga_weka.core.layout import Layout, Notation, is_numbered
-from omniga_weka.core.names import find_columns, listing, spell
+from omniga_weka.core.names import find_columns, listing, loose, spell
 from omniga_weka.core.notices import warn
 from omniga_weka.core.table import Bools, Column, Floats, Schema
 
@@ -84,9 +85,13 @@ def _as_trained(
         percent = notation.percent and not origin.by_model
         dates = notation.dates and dtype.kind in "iuf" and name in origin.cells
         was_text = name in origin.cells and origin.cells[name].dtype == object
-        if dtype.kind in "iuf" and not (missing or percent or dates or was_text):
+        thousands = notation.decimal == "," and dtype.kind == "f"
+        special = missing or percent or dates or was_text or thousands
+        if column.categories is None and dtype.kind in "iuf" and not special:
             continue
         cells = origin.as_written(frame[name].set_axis(rows.index))
+        if cells is None and not origin.by_model:
+            _warn_of_lost_spelling(frame[name], column, notation)
         if cells is not None and (dates or (percent and origin.source.separator)):
             # A bare number in a file is no date, and in a text file no fraction either.
             cells = cells.map(spell, na_action="ignore")
@@ -105,6 +110,22 @@ def _as_trained(
     if not changes:
         return frame
     return pd.DataFrame({name: changes.get(str(name), cells) for name, cells in frame.items()})
+
+
+def _warn_of_lost_spelling(values: pd.Series, column: Column, trained: Notation) -> None:
+    """Values that a reader without the model may have changed, and whose cells are gone."""
+    known, doubt = column.categories or (), ""
+    if values.dtype.kind in "iuf" and len(set(map(loose, known))) < len(known):
+        doubt = "holds numbers, and the model has categories that are one number, as 01 and 1 are"
+    elif known and values.dtype != "category" and values.isna().any():
+        if lost := [x for x in known if x in MISSING and len(x) > 1 and x not in set(values)]:
+            doubt = f"has missing values, which may be the model's category {listing(lost, 1)}"
+    elif trained.decimal == "," and trained.bounds and values.dtype.kind == "f":
+        fractions = values[values % 1 > 0].abs()
+        if len(fractions) and fractions.between(1, min(999.999, trained.bounds[1] / 500)).all():
+            doubt = f"has {fractions.iloc[0]:.3f}, which training's file would mean as thousands"
+    if doubt:
+        warn(f"column {column.name!r} {doubt}; to be sure, use read_data(path, model=model)")
 
 
 def _refuse_thousandths(name: str, values: Any, trained: Notation, mark: str) -> None:
