@@ -139,6 +139,7 @@ def test_the_digest_ignores_row_order_and_nothing_else(order):
         (1, -1),
         (True, False),
         ("Case", "Control"),
+        ("case", "ctl"),
         ("tested_positive", "tested_negative"),
         ("responder", "non-responder"),
         ("tumour", "normal"),
