@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -34,6 +35,15 @@ def listing(names: Iterable[object], limit: int = 8) -> str:
     quoted = [repr(spell(name)) for name in names]
     rest = f" and {len(quoted) - limit} more" if len(quoted) > limit else ""
     return ", ".join(quoted[:limit]) + rest
+
+
+def name_lines(unit: str, lines: Sequence[int], limit: int = 50) -> str:
+    """Runs are written as ranges, so that every line is named."""
+    starts = [at for at, line in enumerate(lines) if not at or lines[at - 1] != line - 1]
+    runs = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
+    parts = [f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs]
+    more = f" and {sum(map(len, runs[limit:])):,} more" if len(runs) > limit else ""
+    return f"{unit}{'s' * (len(lines) > 1)} {', '.join(parts[:limit])}{more}"
 
 
 def loose(name: str) -> str | float:

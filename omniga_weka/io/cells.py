@@ -45,12 +45,11 @@ def typed_table(grid: Grid, options: ReadOptions) -> DataFile:
         if cells.dtype == object or name in kinds.as_text
     }
     fractional = [name for name in names if name not in written and columns[name].dtype.kind == "f"]
-    marks = dict.fromkeys(fractional, grid.mark) if grid.mark else {}
+    plain = dict.fromkeys(fractional, grid.mark) if grid.mark else {}
     numeric = [name for name in written if name in kinds.notations or name not in kinds.as_text]
-    marks |= shown_marks(written[name] for name in numeric)
+    marks = plain | shown_marks(written[name] for name in numeric)
     guess = _Guesses(Source(options.decimal, options.missing, grid.separator, marks), notes)
-    guess.notations = {name: Notation(marks[name]) for name in fractional if name in marks}
-    guess.notations |= kinds.notations
+    guess.notations = {**{name: Notation(mark) for name, mark in plain.items()}, **kinds.notations}
 
     typed: dict[str, Cells] = {}
     try:
@@ -68,9 +67,8 @@ def typed_table(grid: Grid, options: ReadOptions) -> DataFile:
             elif name in kinds.spelled:
                 typed[name] = _spelled(written[name], options.missing)
             elif name in kinds.categories:
-                typed[name] = guess.labels(
-                    written[name], kinds.categories[name], name in kinds.labels
-                )
+                is_class = name in kinds.labels
+                typed[name] = guess.labels(written[name], kinds.categories[name], is_class)
             elif (values := guess.column(written[name], name in kinds.needed)) is not None:
                 typed[name] = values
     except WordError as error:
@@ -78,11 +76,9 @@ def typed_table(grid: Grid, options: ReadOptions) -> DataFile:
 
     frame = pd.DataFrame(typed)
     texts = frozenset(name for name, values in typed.items() if values.dtype == object)
-    guessed = (
-        [] if kinds.by_model else [name for name in names if name not in texts - guess.altered]
-    )
-    cells_of = {name: columns[name] for name in guessed}
-    values_of = {name: typed[name] for name in guessed if name in typed}
+    guessed = set() if kinds.by_model else set(names) - (texts - guess.altered)
+    cells_of = {name: cells for name, cells in columns.items() if name in guessed}
+    values_of = {name: values for name, values in typed.items() if name in guessed}
     origin = Origin(guess.source, guess.notations, texts, cells_of, values_of, kinds.by_model)
     return DataFile(origin.attach(frame), None, tuple(notes))
 
@@ -176,10 +172,8 @@ class _Guesses:
         if not words or (numbers != np.floor(numbers)).any():
             return False
         # As text, a column whose rows hardly share a value would be left out as an ID.
-        distinct = len(numbers) + words
-        unshared = distinct >= max(
-            _FEW_CODES, 0.9 * (column.is_numeric | column.words)[column.codes].sum()
-        )
+        rows = (column.is_numeric | column.words)[column.codes].sum()
+        unshared = len(numbers) + words >= max(_FEW_CODES, 0.9 * rows)
         if (words <= _FEW_CODES < len(numbers)) or (unshared and not is_id_name(column.name)):
             return False
         self.notes.append(
@@ -190,27 +184,21 @@ class _Guesses:
 
     def _note_thousands(self, column: Written, notation: Notation) -> None:
         """Where nothing but the other columns says that 1.234 is 1234."""
-        if (
-            notation.decimal
-            and not self.source.decimal
-            and column.ambiguous[column.is_numeric].all()
-        ):
-            value = column.readings[notation.decimal][column.ambiguous][0]
+        mark = None if self.source.decimal else notation.decimal
+        if mark and column.ambiguous[column.is_numeric].all():
+            value = column.readings[mark][column.ambiguous][0]
             if abs(value) >= 1000:
                 self.notes.append(
                     f"Read {column.name_cell(column.ambiguous)} as {spell(value)}: the other"
-                    f" columns' decimal mark is {notation.decimal!r}. --decimal overrules that."
+                    f" columns' decimal mark is {mark!r}. --decimal overrules that."
                 )
 
     def labels(self, column: Written, known: Sequence[str] = (), is_class: bool = False) -> Cells:
         """Text, with one spelling for each label. A model's `known` ones are never touched."""
         exact, given = set(known), _texts(column)
         texts = ["" if x not in exact and is_missing(x, self.source.missing) else x for x in given]
-        if (
-            is_class
-            and all(map(is_number, known or filter(None, column.texts)))
-            and any(column.texts)
-        ):
+        present = list(filter(None, column.texts)) if is_class else []
+        if present and all(map(is_number, known or present)):
             texts = ["" if x not in exact and is_missing_number(x) else x for x in texts]
         changes = {} if known else respellings(texts, np.bincount(column.codes).tolist())
         if changes:

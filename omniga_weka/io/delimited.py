@@ -85,10 +85,9 @@ def read_delimited(utf8: bytes, separator: str | None, options: ReadOptions) -> 
     }
     whole = {at for at, text in starts.items() if _WHOLE.fullmatch(text)}
     plain = {
-        mark: {
-            at for at, text in starts.items() if mark in text and _PLAIN_FRACTION[mark].search(text)
-        }
-        for mark in ".,".replace(separator, "")
+        mark: {at for at, text in starts.items() if mark in text and form.search(text)}
+        for mark, form in _PLAIN_FRACTION.items()
+        if mark != separator
     }
     mark = max(plain, key=lambda mark: len(plain[mark]))
     try:
@@ -96,7 +95,8 @@ def read_delimited(utf8: bytes, separator: str | None, options: ReadOptions) -> 
     except pd.errors.ParserError:
         _refuse_ragged(utf8, separator, header)
         raise InputError("a quotation mark opens a value that never closes.") from None
-    if not _is_rectangular(header, cells):
+    # pandas pads a short row with missing values, so most files need no second look.
+    if len(cells) > len(header.names) or pd.isna(cells[-1]).any():
         _refuse_ragged(utf8, separator, header)
     return Grid(header, cells[: len(header.names)], "line", separator, mark)
 
@@ -201,13 +201,6 @@ def _parse(
     if doubtful := {at for at in whole if columns[at].dtype.kind == "f"}:
         return _parse(utf8, separator, mark, skip, width, whole - doubtful, plain)
     return columns
-
-
-def _is_rectangular(header: Header, columns: list[Cells]) -> bool:
-    """A quick proof for most files. pandas pads a short row with missing values."""
-    if len(columns) > len(header.names):
-        return False
-    return not pd.isna(columns[-1]).any()
 
 
 def _refuse_ragged(utf8: bytes, separator: str, header: Header) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from omniga_weka.core.coding.numbers import MISSING, is_missing_number, is_number
 from omniga_weka.core.errors import InputError
-from omniga_weka.core.names import match, tidy
+from omniga_weka.core.names import match, name_lines, tidy
 from omniga_weka.io.options import ReadOptions
 
 Row = Sequence[str]
@@ -46,14 +46,10 @@ def find_header(head: Sequence[Row], unit: str, options: ReadOptions) -> Header:
             "a GEO series matrix has its samples in columns. Transpose it, so that each row is a"
             " sample, and add a column for the class."
         )
-    rows: dict[int, Row] = (
-        {
-            at: ["NA" if cell.strip() in options.missing else cell for cell in row]
-            for at, row in given.items()
-        }
-        if options.missing
-        else given
-    )
+    rows: dict[int, Row] = {
+        at: ["NA" if cell.strip() in options.missing else cell for cell in row]
+        for at, row in given.items()
+    }
     shape = _Shape(list(rows.values()))
     named = _model_header(given, options)
     header = _header_position(rows, shape) if named is None else named
@@ -84,7 +80,9 @@ def find_header(head: Sequence[Row], unit: str, options: ReadOptions) -> Header:
             f"further header lines follow the names ({name_lines(unit, further)}), starting"
             f" {excerpt(data[0])}. Add --skip-lines {','.join(map(str, further))}"
         )
-    _refuse_repeated_names([name for name in names if name])
+    for name, count in Counter(filter(None, names)).items():
+        if count > 1:
+            raise InputError(f"{count} columns are named {name!r}. Give each its own name.")
     return Header(tuple(names), header + 1, tuple(notes))
 
 
@@ -139,15 +137,6 @@ def _numbered(first: Row, data: Sequence[Row], shape: "_Shape", options: ReadOpt
     return names if is_data else []
 
 
-def name_lines(unit: str, lines: Sequence[int]) -> str:
-    """Runs are written as ranges, so that every line is named."""
-    starts = [at for at, line in enumerate(lines) if not at or lines[at - 1] != line - 1]
-    runs = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
-    parts = [f"{run[0]}-{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs]
-    more = f" and {sum(map(len, runs[50:])):,} more" if len(runs) > 50 else ""
-    return f"{unit}{'s' * (len(lines) > 1)} {', '.join(parts[:50])}{more}"
-
-
 def count_footer_rows(tail: Sequence[Row]) -> int:
     """How many of a table's last rows are blanks, totals or footnotes."""
     filled = [[cell for cell in row if cell.strip()] for row in tail]
@@ -167,12 +156,6 @@ def count_footer_rows(tail: Sequence[Row]) -> int:
         if not (is_total or (width > 1 and not rest and (is_prose or after_gap))):
             return count
     return len(tail)
-
-
-def _refuse_repeated_names(names: Sequence[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise InputError(f"{count} columns are named {name!r}. Give each its own name.")
 
 
 def excerpt(row: Row) -> str:

@@ -45,14 +45,10 @@ class ReadOptions:
         needed = set(names) if self.needed is None else _found(self.needed, names, header)
         schema, layout = self.schema, self.layout
         if not (schema and layout and layout.named):
-            return ColumnKinds(
-                spelled, labels, dict.fromkeys(labels, ()), {}, needed, by_model=False
-            )
-        found = zip(
-            match([each.name for each in schema.columns], names), schema.columns, strict=True
-        )
-        # An exact name comes last, so that it wins over a near one.
+            return ColumnKinds(spelled, labels, dict.fromkeys(labels, ()), {}, needed, False)
+        found = zip(match([x.name for x in schema.columns], names), schema.columns, strict=True)
         pairs = [(names[at], column) for at, column in found if at is not None]
+        # An exact name comes last, so that it wins over a near one.
         pairs.sort(key=lambda pair: pair[0] == pair[1].name)
         features = {name: each for name, each in pairs if name in needed or name not in spelled}
         notations = {
@@ -77,12 +73,10 @@ class ReadOptions:
         columns = [column for column in self.schema.columns if column.categories is not None]
         columns.append(Column(self.schema.target, self.schema.labels))
         found = zip(match([column.name for column in columns], header), columns, strict=True)
-        cells = [
-            (row[at].strip(), column) for at, column in found if at is not None and at < len(row)
-        ]
         return any(
-            any(map(str.isalpha, cell)) and places([cell], column) != [None]
-            for cell, column in cells
+            any(map(str.isalpha, row[at])) and places([row[at].strip()], column) != [None]
+            for at, column in found
+            if at is not None and at < len(row)
         )
 
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from omniga_weka.core.coding.written import Written
 from omniga_weka.core.errors import InputError
-from omniga_weka.io.header import TAIL_ROWS, Header, Row, count_footer_rows, excerpt, name_lines
+from omniga_weka.core.names import name_lines
+from omniga_weka.io.header import TAIL_ROWS, Header, Row, count_footer_rows, excerpt
 from omniga_weka.io.options import ReadOptions
 
 Cells = NDArray[Any]
@@ -80,11 +81,8 @@ def data_rows(grid: Grid, options: ReadOptions, notes: list[str]) -> NDArray[np.
 
 def _only_named_like_a_total(grid: Grid, row: Row, above: Cells, after_gap: bool) -> bool:
     """`SD` is also stable disease: a full row is data unless its numbers sum up those above."""
-    cells = [
-        (x, column)
-        for x, column, name in zip(row, grid.columns, grid.header.names, strict=True)
-        if name
-    ]
+    columns = zip(row, grid.columns, grid.header.names, strict=True)
+    cells = [(cell, column) for cell, column, name in columns if name]
     if after_gap or len(cells) < 2 or not all(cell.strip() for cell, _ in cells):
         return False
     if len(set(cells[0][1][above].tolist())) == len(above) >= TAIL_ROWS:

@@ -76,10 +76,5 @@ def _plain(cells: Cells) -> Cells:
         return cells.astype(np.float64)
     if kinds <= {float, int, str}:
         return cells
-    return np.array([_spelled(cell) for cell in cells], dtype=object)
-
-
-def _spelled(cell: object) -> object:
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    return cell if isinstance(cell, float | int) else str(cell)
+    texts = (str(x).upper() if isinstance(x, bool) else x for x in cells)
+    return np.array([x if isinstance(x, float | int) else str(x) for x in texts], dtype=object)

@@ -56,9 +56,8 @@ def _are_measurements(column: Written) -> bool:
     if column.marks or column.ambiguous.any():
         return True
     if len(texts) >= 0.9 * (column.is_numeric | column.words)[column.codes].sum():
-        return not is_id_name(column.name) and not any(
-            x[0] == "0" != x for x in texts if x.isdigit()
-        )
+        padded = any(x[0] == "0" != x for x in texts if x.isdigit())
+        return not (padded or is_id_name(column.name))
     return not all(map(str.isdigit, texts)) and column.words.sum() <= len(texts) / 5
 
 

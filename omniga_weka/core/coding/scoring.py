@@ -15,7 +15,7 @@ from omniga_weka.core.coding.numbers import MISSING
 from omniga_weka.core.coding.written import Written, is_code
 from omniga_weka.core.errors import InputError
 from omniga_weka.core.layout import Layout, Notation, is_numbered
-from omniga_weka.core.names import find_columns, listing, loose, spell
+from omniga_weka.core.names import find_columns, listing, loose, name_lines, spell
 from omniga_weka.core.notices import warn
 from omniga_weka.core.table import Bools, Column, Floats, Schema
 
@@ -163,6 +163,4 @@ def _warn_of_strange_rows(values: Floats, schema: Schema, layout: Layout) -> Non
 
 
 def _name_rows(among: Bools) -> str:
-    rows = np.flatnonzero(among) + 1
-    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
-    return f"data row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:5]))}{more}"
+    return name_lines("data row", (np.flatnonzero(among) + 1).tolist(), limit=5)
