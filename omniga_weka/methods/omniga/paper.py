@@ -4,7 +4,7 @@ import asyncio
 import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,12 +12,12 @@ import numpy as np
 
 from omniga_weka.core.scores import binary_score
 from omniga_weka.core.splits import holdout_rows
-from omniga_weka.core.table import Bools, Floats, Schema, Table
+from omniga_weka.core.table import Bools, Floats, Ints, Schema, Table
 from omniga_weka.engine.pool import Shared
 from omniga_weka.engine.tasks import NodeTask, Partition, WekaLearner
 from omniga_weka.methods.omniga.ensemble import Ensemble, Member, stacked_features, vote
 from omniga_weka.methods.omniga.ensemble_model import EnsembleModel
-from omniga_weka.methods.omniga.folds import prepare_folds
+from omniga_weka.methods.omniga.folds import Fold, prepare_folds
 from omniga_weka.methods.omniga.genome import Encoding, Plan
 from omniga_weka.methods.omniga.growth import Rules
 from omniga_weka.methods.omniga.learners import Size
@@ -47,11 +47,12 @@ class _Candidate:
     score: float
     forest: tuple[Shared[Partition], NodeTask] | None = None
 
-    def merit(self) -> tuple[float, int, int, int]:
+    def merit(self, ensembles_first: bool) -> tuple[float, bool, int, int, int]:
         """Ties go to fewer nodes, then the earlier scheme, then fewer add-ons."""
         nodes = sum(plan.size for plan in self.plans)
         addons = len(self.search.encoding.fixed_addons)
-        return self.score, -nodes, -SCHEMES.index(self.scheme), -addons
+        favoured = ensembles_first and self.scheme != "tree"
+        return self.score, favoured, -nodes, -SCHEMES.index(self.scheme), -addons
 
 
 class PaperProtocol(SearchProtocol[Ensemble]):
@@ -80,9 +81,7 @@ class PaperProtocol(SearchProtocol[Ensemble]):
 
     async def prepare(self) -> None:
         context, settings = self.context, self.context.settings
-        validation = [holdout_rows(self.table, context.seed)]
-        (fold,) = await prepare_folds(context.engine, self.table, validation, settings.max_features)
-        self._fold = fold
+        fold = self._fold = await self._prepared(holdout_rows(self.table, context.seed))
         self.problem = Problem(context.engine, [fold.shared], Rules(), context.time_limited)
         shape = (settings.learners, settings.depth, Size(len(fold.preparation.columns)))
         random = context.random("first generation")
@@ -110,6 +109,10 @@ class PaperProtocol(SearchProtocol[Ensemble]):
         conclusions = await asyncio.gather(*map(self._best_of, groups.values()))
         return dict(zip(groups, conclusions, strict=True))
 
+    async def _prepared(self, validation: Ints) -> Fold:
+        engine, most = self.context.engine, self.context.settings.max_features
+        return (await prepare_folds(engine, self.table, [validation], most))[0]
+
     def _score(self, probability: Floats, positive: Bools) -> float:
         held = self.problem.held_out
         return binary_score(
@@ -123,10 +126,16 @@ class PaperProtocol(SearchProtocol[Ensemble]):
         return [each for search in self.searches for each in self._candidates(search)]
 
     async def _best_of(self, candidates: Sequence[_Candidate]) -> Conclusion[Ensemble]:
-        best = max(candidates, key=_Candidate.merit)
-        fold = self._fold
+        settings = self.context.settings
+        best = max(candidates, key=lambda each: each.merit(settings.ensembles_win_ties))
+        fold, stack = self._fold, best.forest
+        if settings.refit:
+            fold = await self._prepared(np.arange(0))
+            if stack:
+                task = replace(stack[1], rows=fold.split.training_rows)
+                stack = await self._forest_rows(best.plans, fold), task
         trees = await asyncio.gather(*(self.problem.final_tree(p, fold.shared) for p in best.plans))
-        forest = await self._final_forest(*best.forest) if best.forest else None
+        forest = await self._final_forest(*stack) if stack else None
         members = tuple(Member((tree,)) for tree in trees)
         crossover, mutation = self._chances[best.search]
         ranked = {} if fold.ranking is None else {"ranking": fold.ranking[:NAMED_FEATURES].tolist()}
@@ -161,22 +170,24 @@ class PaperProtocol(SearchProtocol[Ensemble]):
             candidates.append(_Candidate(search, "vote", [each.plan for each in voters], score))
         return candidates + self._stacked.get(search, [])
 
-    async def _stack(self, search: Search) -> list[_Candidate]:
-        """A forest of each size, trained on what the last generation says of the training rows."""
-        plans = [trial.plan for trial in search.population]
-        fold = self._fold
-        table, count = fold.split.table, fold.split.training_count
+    async def _forest_rows(self, plans: Sequence[Plan], fold: Fold) -> Shared[Partition]:
+        table = fold.split.table
         growth = self.problem.growth(fold.shared)
         roots = await asyncio.gather(*map(growth.grow, plans))
         outcomes = [growth.outcome(root, np.arange(len(table))) for root in roots]
         features = Table(*stacked_features(table.schema, outcomes), table.classes, table.weights)
-        shared = Partition(features, count).share()
+        return Partition(features, fold.split.training_count).share()
+
+    async def _stack(self, search: Search) -> list[_Candidate]:
+        """A forest of each size, trained on what the last generation says of the training rows."""
+        plans = [trial.plan for trial in search.population]
+        split, shared = self._fold.split, await self._forest_rows(plans, self._fold)
 
         async def candidate(size: int) -> _Candidate:
             learner = WekaLearner("weka.classifiers.trees.RandomForest", ("-I", str(size)))
-            task = NodeTask(learner, fold.split.training_rows)
+            task = NodeTask(learner, split.training_rows)
             _, fit = await self.context.engine.fit(shared, task, self.problem.keep_models)
-            probability = fit.scores[count:, table.schema.positive]
+            probability = fit.scores[split.training_count :, split.table.schema.positive]
             score = self._score(probability, probability >= 0.5)
             return _Candidate(search, "forest", plans, score, (shared, task))
 

@@ -37,6 +37,8 @@ class Settings:
     addons: Sequence[Literal["smote", "es", "dl", "regimes"]]
     max_features: _Positive
     forest_sizes: Annotated[Sequence[_Positive], Meta(min_length=1)] = ()
+    ensembles_win_ties: bool = False
+    refit: bool = False
     folds: _Several = 1
     min_rows: _Count = 0
     max_categories: _Several | None = None
