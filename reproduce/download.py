@@ -1,7 +1,11 @@
 """Finding a public dataset: in the user's folder, in the cache, or at its source."""
 
+import logging
 import shutil
+import socket
+import ssl
 import tempfile
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,9 +15,12 @@ from urllib.parse import unquote_plus, urlsplit
 import pooch
 
 T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 BUNDLED = Path(__file__).parent / "data"
-_PATIENCE_SECONDS = 5
+_PATIENCE_SECONDS = (10, 30)  # To connect, and for each part of the reply.
+_PAUSES_SECONDS = (1, 3)  # Before the second try and the third.
+_SILENT = "the host did not answer in time"
 
 
 class UnavailableError(Exception):
@@ -69,12 +76,40 @@ class Fetcher:
 
     def _download(self, url: str, file: Path) -> None:
         host = urlsplit(url).netloc
-        if host not in self._silent_hosts:
+        if host in self._silent_hosts:
+            raise UnavailableError(f"did not try {url}: its host was silent earlier in this run")
+        for pause in (*_PAUSES_SECONDS, None):
             try:
                 pooch.HTTPDownloader(timeout=_PATIENCE_SECONDS)(url, str(file), None)
                 return
             except OSError as error:
-                if (response := getattr(error, "response", None)) is not None:
-                    raise UnavailableError(f"{url} answered {response.status_code}") from error
-                self._silent_hosts.add(host)
-        raise UnavailableError(f"could not download {url}")
+                cause, may_pass = _diagnosis(error)
+                if pause is None or not may_pass:
+                    if cause == _SILENT:
+                        self._silent_hosts.add(host)
+                    raise UnavailableError(f"could not download {url}: {cause}") from error
+            logger.warning("Trying %s again: %s.", host, cause)
+            time.sleep(pause)
+
+
+def _diagnosis(error: BaseException) -> tuple[str, bool]:
+    """Why a download failed, and whether another try might succeed."""
+    if (response := getattr(error, "response", None)) is not None:
+        status = response.status_code
+        return f"the host answered {status}", status >= 500 or status in (408, 429)
+    while error.__context__:  # The HTTP libraries wrap the cause in several errors of their own.
+        error = error.__context__
+    match error:
+        case ssl.SSLCertVerificationError():
+            advice = "if your network has its own authority, name its file in REQUESTS_CA_BUNDLE"
+            return (
+                f"the host's certificate is not trusted ({error.verify_message}); {advice}",
+                False,
+            )
+        case TimeoutError():
+            return _SILENT, True
+        case socket.gaierror():
+            return "the host's name was not found; is this machine online?", True
+        case OSError(strerror=str(reason)):
+            return reason, True
+    return f"the reply broke off ({error!r})", True

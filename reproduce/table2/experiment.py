@@ -2,6 +2,8 @@
 
 import hashlib
 import time
+import tomllib
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +16,8 @@ from sklearn import metrics
 from sklearn.model_selection import train_test_split
 
 import omniga_weka
-from reproduce.table2.datasets import Dataset
+from omniga_weka.core.splits import TrainTest, outer_splits
+from reproduce.table2.datasets import PUBLIC, Dataset
 from reproduce.table2.paper import BASELINES
 
 Record: TypeAlias = dict[str, Any]
@@ -49,6 +52,11 @@ class Setup:
             return "quick"
         return "file " + hashlib.sha256(self.settings.read_bytes()).hexdigest()[:12]
 
+    def changed(self, **changes: object) -> dict[str, Any]:
+        """The settings, with other values for some keys of the paper's protocol."""
+        given = tomllib.loads(self.settings.read_text("utf-8-sig")) if self.settings else {}
+        return given | {"paper": given.get("paper", {}) | changes}
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:
@@ -63,10 +71,13 @@ class Trial:
 
     @classmethod
     def on_split(cls, dataset: Dataset, seed: int, setup: Setup, progress: Progress) -> Self:
-        rows = np.arange(len(dataset.labels))
-        train, test = train_test_split(
-            rows, test_size=1 / 3, stratify=dataset.is_positive, random_state=seed
-        )
+        if grouped := grouped_thirds(dataset, seed):
+            train, test = grouped[0]
+        else:
+            rows = np.arange(len(dataset.labels))
+            train, test = train_test_split(
+                rows, test_size=1 / 3, stratify=dataset.is_positive, random_state=seed
+            )
         return cls(dataset, np.sort(train), np.sort(test), seed, setup, progress)
 
     def baseline(self, name: str, **parameters: Any) -> Any:
@@ -81,24 +92,45 @@ class Trial:
 
     def scores(self, model: Any) -> dict[str, float]:
         truth = self.dataset.is_positive[self.test]
-        predicted = model.predict(self.dataset.features.iloc[self.test]) == self.dataset.positive
-        return {name: float(score(truth, predicted)) for name, score in MEASURES.items()}
+        with warnings.catch_warnings():
+            if self.dataset.origin == PUBLIC:  # Its outliers are as published, not a wrong unit.
+                warnings.simplefilter("ignore", omniga_weka.DataWarning)
+            labels = model.predict(self.dataset.features.iloc[self.test])
+        predicted = labels == self.dataset.positive
+        weights = self._of_rows(self.test)[0]
+        return {
+            name: float(score(truth, predicted, sample_weight=weights))
+            for name, score in MEASURES.items()
+        }
+
+    def _of_rows(self, rows: NDArray[np.intp]) -> tuple[Any, Any]:
+        """Their weights and groups, as `fit` takes them."""
+        table = self.dataset.table
+        if table is None:
+            return None, False
+        return table.weights[rows], False if table.groups is None else table.groups[rows]
 
     def _fit(self, name: str, model: Any) -> Any:
         self.progress(name, 0, None)
         model.set_params(
             metric="f1",
             positive=self.dataset.positive,
-            settings=self.setup.settings,
+            settings=model.settings or self.setup.settings,
             cache=self.setup.cache,
             reuse=self.setup.reuse,
             n_jobs=self.setup.jobs,
             random_state=self.seed,
         )
         features, labels = self.dataset.features, self.dataset.labels
-        # The paper counts every column as a feature, even CCC's row number.
+        # The paper counts every column, even CCC's row number. A user's IDs are gone by now.
         rows = (features.iloc[self.train], labels.iloc[self.train])
-        return model.fit(*rows, groups=False, keep=list(features))
+        return model.fit(*rows, *self._of_rows(self.train), keep=list(features))
+
+
+def grouped_thirds(dataset: Dataset, seed: int) -> list[TrainTest]:
+    """Three folds of whole groups, or none if the rows have no groups."""
+    table = dataset.table
+    return [] if table is None or table.groups is None else outer_splits(table, 3, 1, seed)
 
 
 def column(model: str, measure: str) -> str:

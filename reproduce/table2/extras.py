@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeAlias
 
 import pandas as pd
 
 from reproduce.markdown import markdown_table
-from reproduce.table2.experiment import MEASURES, Record, column, error_reduction_pct
-from reproduce.table2.paper import BASELINES, MODELS, SCHEMES
-from reproduce.table2.summary import Summary, percent, reduction_text
+from reproduce.table2.experiment import MEASURES, Record, column
+from reproduce.table2.paper import MODELS, SCHEMES
+from reproduce.table2.reductions import best_baseline, mean_reduction, reaching, split_reductions
+from reproduce.table2.summary import Summary, paper_text, percent, reduction_text
 
 Row: TypeAlias = dict[str, str]
 
@@ -21,27 +23,11 @@ class Evidence:
     summary: Summary
     variations: pd.DataFrame
 
-    @property
-    def paper_pct(self) -> float:
-        return self.summary.entry.reduction_pct
-
-    def table2(self) -> pd.DataFrame:
-        """Test F1, with a row for each split and a column for each model."""
-        return pd.DataFrame({model: self.summary.scores(model) for model in MODELS})
-
     def of(self, variation: str, measure: str = "f1") -> pd.DataFrame:
-        """Shaped as `table2`, and empty where the variation does not apply."""
+        """Shaped as `Summary.f1`, and empty where the variation does not apply."""
         rows = self.variations[self.variations["variation"] == variation]
         scores = rows.pivot(index="split", columns="model", values=measure)
         return scores.reindex(columns=rows["model"].unique())
-
-
-def _best_baseline(f1: pd.DataFrame) -> float:
-    return float(f1[list(BASELINES)].mean().max())
-
-
-def _reduction(f1: pd.DataFrame) -> float | None:
-    return error_reduction_pct(_best_baseline(f1), f1["OmniGA"].mean())
 
 
 def _by_addons(scores: pd.DataFrame) -> pd.DataFrame:
@@ -58,7 +44,7 @@ def _measures(evidence: Evidence) -> Iterator[Row]:
 def _folds(evidence: Evidence) -> Iterator[Row]:
     f1 = evidence.of("folds")
     means = {model: percent(f1[model].mean()) for model in MODELS}
-    yield {**means, "Reduction": reduction_text(_reduction(f1))}
+    yield {**means, "Reduction": reduction_text(mean_reduction(f1))}
 
 
 def _finalists(evidence: Evidence, names: Sequence[str], choice: str) -> Row:
@@ -83,28 +69,27 @@ def _times(evidence: Evidence) -> Iterator[Row]:
     yield {model: f"{seconds[model].iloc[0]:.1f}" for model in MODELS}
 
 
-def _protocols(evidence: Evidence) -> Iterator[Row]:
-    paper = evidence.table2()
+def _beside_ours(heading: str, ours: str, variation: str, evidence: Evidence) -> Iterator[Row]:
+    """Another OmniGA against the same baselines."""
+    usual = evidence.summary.f1()
     for name, f1 in {
-        "paper": paper,
-        "cv": paper.assign(OmniGA=evidence.of("cv")["OmniGA"]),
+        ours: usual,
+        variation: usual.assign(OmniGA=evidence.of(variation)["OmniGA"]),
     }.items():
-        splits = [_reduction(f1.loc[[split]]) for split in f1.index]
-        reached = sum(each is not None and each >= evidence.paper_pct for each in splits)
         yield {
-            "Protocol": name,
+            heading: name,
             **_outcome(f1, evidence),
-            "By split": ", ".join(map(reduction_text, splits)),
-            "Splits that reach the paper's": f"{reached} of {len(splits)}",
+            "By split": ", ".join(map(reduction_text, split_reductions(f1))),
+            "Splits that reach the paper's": reaching(f1, evidence.summary.entry),
         }
 
 
 def _outcome(f1: pd.DataFrame, evidence: Evidence) -> Row:
     return {
-        "Best baseline's F1": percent(_best_baseline(f1)),
+        "Best baseline's F1": percent(best_baseline(f1).mean()),
         "OmniGA's F1": percent(f1["OmniGA"].mean()),
-        "Reduction": reduction_text(_reduction(f1)),
-        "Paper's": f"{evidence.paper_pct:.2f}",
+        "Reduction": reduction_text(mean_reduction(f1)),
+        "Paper's": paper_text(evidence.summary.entry),
     }
 
 
@@ -132,6 +117,12 @@ class Extra:
     rows: Callable[[Evidence], Iterator[Row]]
 
 
+def _guess(variation: str, title: str) -> Extra:
+    """Another guess at what the paper leaves unsaid."""
+    rows = partial(_beside_ours, "Change", "none", variation)
+    return Extra(title, "A diagnostic, not a result.", (variation,), rows)
+
+
 _FINALISTS_LEGEND = (
     "Mean test F1 in percent, with validation F1 in brackets, and each split's choice."
 )
@@ -140,7 +131,7 @@ EXTRAS = {
         "The paper's protocol and the cv protocol",
         "Both against the same baselines. A single split is judged against its own best one.",
         ("cv",),
-        _protocols,
+        partial(_beside_ours, "Protocol", "paper", "cv"),
     ),
     "measures": Extra("Other measures", "Means on the test rows, in percent.", (), _measures),
     "folds": Extra(
@@ -159,7 +150,12 @@ EXTRAS = {
         ("finalists", "ranked-first", "larger-class", "tuned-threshold"),
         _diagnostics,
     ),
+    "ties": _guess("ties", "Ties going to the ensembles"),
+    "refit": _guess("refit", "A final refit on the validation rows too"),
+    "tenfold": _guess("tenfold", "A search ten times as large"),
 }
+# The tenfold search would take longer than all the others together.
+ALL = [name for name in EXTRAS if name != "tenfold"]
 
 
 def variations_for(extras: Sequence[str]) -> list[str]:

@@ -1,13 +1,14 @@
 """The paper's Figure 2: each model's test F1 on each dataset."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from reproduce.table2.paper import ENTRIES, MODELS
-from reproduce.table2.summary import Summary
+from reproduce.table2.paper import MODELS
+from reproduce.table2.summary import Summary, in_order
 
 # The paper's hues, in shades that colour-blind readers can tell apart.
 _COLOURS = ("#56B4E9", "#009E73", "#F0C93D", "#D55E00", "#5B2C83")
@@ -16,7 +17,7 @@ _BACKING = {"facecolor": "white", "linewidth": 0, "pad": 0.3}
 
 
 def draw(summaries: Sequence[Summary], caption: str, path: Path) -> None:
-    ordered = sorted(summaries, key=lambda summary: list(ENTRIES).index(summary.entry.key))
+    ordered = in_order(summaries)
     figure = Figure(figsize=(max(7, 1 + 1.35 * len(ordered)), 4.4), layout="constrained")
     axes = figure.subplots()
     places = np.arange(len(ordered))
@@ -30,7 +31,8 @@ def draw(summaries: Sequence[Summary], caption: str, path: Path) -> None:
             axes.text(
                 x, top + 1, f"{mean:.0f}", ha="center", va="bottom", fontsize=7, bbox=_BACKING
             )
-    axes.set_xticks(places, [summary.name for summary in ordered])
+    names = [textwrap.fill(summary.name, 16) for summary in ordered]
+    axes.set_xticks(places, names, parse_math=False)
     margin = max(0.55, (4 - len(ordered)) / 2)
     axes.set(ylabel="Test F1 (%)", ylim=(0, 106), xlim=(-margin, len(ordered) - 1 + margin))
     axes.set_xlabel(caption, fontsize=8, color="0.3", labelpad=8)

@@ -21,16 +21,19 @@ class Source:
     labels: tuple[str, str]
     positive: str
     checksum: str
+    hint: str = ""
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A row of the table. That of a user's own file has no result from the paper."""
+
     name: str
     title: str
     rows: int
     features: int
-    best_baseline: str
-    reduction_pct: float
+    best_baseline: str | None = None
+    reduction_pct: float | None = None
 
     @property
     def key(self) -> str:
@@ -39,11 +42,6 @@ class Entry:
     @property
     def is_large(self) -> bool:
         return self.rows > 10_000
-
-    @property
-    def cells(self) -> int:
-        """What the learners see."""
-        return self.rows * min(self.features, KEPT_FEATURES)
 
 
 ENTRIES = {
@@ -89,6 +87,8 @@ SOURCES = {
         ("Class1", "Class0"),
         "Class1",
         "5516a578e2ca3ae147843b13fe7acd18727e838339dfdfc974ee127599f2da0b",
+        f"This address is a guess, so look for Central Nervous System at {_ELVIRA}/ or in "
+        "another copy of the Kent Ridge repository: 60 rows of 7,129 genes. ",
     ),
     "ct": Source(
         f"{_ELVIRA}/ColonTumor/ColonTumor.zip",

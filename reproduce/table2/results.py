@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 import omniga_weka
+from omniga_weka.core.names import tidy
 from reproduce.table2.experiment import Record, Setup
 from reproduce.table2.summary import Summary, footnotes, introduction, markdown
 
@@ -43,10 +44,12 @@ def write_results(
     draw(summaries, "\n".join([heading + spread, *marks]), folder / "figure2.png")
 
 
-def write_extras(folder: Path, text: str, rows: Sequence[Record]) -> None:
+def write_extras(folder: Path, text: str) -> None:
     (folder / "extras.md").write_text(f"# Beyond Table 2\n\n{text}\n", encoding="utf-8")
-    if rows:
-        omniga_weka.write_table(pd.DataFrame(rows), folder / "extras.csv")
+
+
+def write_extra_rows(folder: Path, rows: Sequence[Record]) -> None:
+    omniga_weka.write_table(pd.DataFrame(rows), folder / "extras.csv")
 
 
 def record_files(path: Path) -> list[Path]:
@@ -63,7 +66,7 @@ def _read(path: Path) -> dict[tuple[str, int], dict[str, str]]:
     try:
         with path.open(encoding="utf-8", newline="") as file:
             rows = list(csv.DictReader(file))
-        return {(row["dataset"].lower(), int(row["split"])): row for row in rows}
+        return {(tidy(row["dataset"]).lower(), int(row["split"])): row for row in rows}
     except OSError as error:
         raise omniga_weka.InputError(f"Cannot read {path}: {error.strerror}.") from None
     except (KeyError, TypeError, ValueError, csv.Error):

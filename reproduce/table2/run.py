@@ -1,7 +1,7 @@
 """Runs the chosen datasets, smallest first, and prints each row as it is finished."""
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import product
@@ -9,20 +9,27 @@ from pathlib import Path
 
 import click
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from omniga_weka import InputError
-from reproduce.download import Fetcher, UnavailableError
+from reproduce.download import UnavailableError
 from reproduce.table2 import extras
-from reproduce.table2.datasets import Dataset, load
+from reproduce.table2.datasets import Dataset
 from reproduce.table2.experiment import Setup, Trial, table2_record
-from reproduce.table2.paper import ENTRIES, Entry
-from reproduce.table2.results import RECORDED, read_recorded, write_extras, write_results
+from reproduce.table2.paper import ENTRIES, KEPT_FEATURES, Entry
+from reproduce.table2.results import (
+    RECORDED,
+    read_recorded,
+    write_extra_rows,
+    write_extras,
+    write_results,
+)
 from reproduce.table2.summary import (
     Summary,
     duration,
     footnotes,
     introduction,
+    spread_of,
     terminal_heading,
     terminal_row,
 )
@@ -31,10 +38,15 @@ from reproduce.table2.variations import VARIATIONS
 _WIDTH = 80
 
 
+def _cells(rows: int, features: int) -> int:
+    """What the learners see."""
+    return rows * min(features, KEPT_FEATURES)
+
+
 @dataclass
 class Run:
     setup: Setup
-    fetcher: Fetcher
+    load: Callable[[Entry], Dataset]
     splits: int
     out: Path | None
     summaries: list[Summary] = field(default_factory=list)
@@ -64,7 +76,7 @@ class Run:
             if self.summaries:
                 notes = footnotes(self.summaries)
                 lines = (textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in notes)
-                click.echo("\n" + "\n".join(lines))
+                click.echo("\n".join(["", *lines, "", *spread_of(self.summaries)]).rstrip())
         self._save()
 
     def also(self, names: Sequence[str]) -> None:
@@ -76,15 +88,17 @@ class Run:
             with self._trial(dataset, seed, f"{dataset.entry.name} ({name})") as trial:
                 place = {"dataset": dataset.entry.name, "variation": name}
                 rows += [place | row for row in VARIATIONS[name](trial)]
+            if self.out and rows:
+                write_extra_rows(self.out, rows)
         heading = introduction(self.setup.name, self.splits)
         text = extras.markdown(names, self.summaries, rows)
         if self.out:
-            write_extras(self.out, f"{heading}\n\n{text}", rows)
+            write_extras(self.out, f"{heading}\n\n{text}")
         click.echo(f"\n{text}")
 
     def _load(self, entry: Entry) -> Dataset | None:
         try:
-            return load(entry, self.fetcher)
+            return self.load(entry)
         except UnavailableError as error:
             self.absent[entry.key] = f"not available: {error}"
             return None
@@ -103,7 +117,8 @@ class Run:
     def _trial(self, dataset: Dataset, seed: int, title: str) -> Iterator[Trial]:
         """One split, with a progress bar for as long as it is in use."""
         console = Console(stderr=True)
-        columns = ("{task.description}", BarColumn(), TimeElapsedColumn(), TimeRemainingColumn())
+        text = TextColumn("{task.description}", markup=False)
+        columns = (text, BarColumn(), TimeElapsedColumn(), TimeRemainingColumn())
         with Progress(
             *columns, console=console, transient=True, disable=not console.is_terminal
         ) as bar:
@@ -128,12 +143,16 @@ class Run:
         known = [record for summary in self.summaries for record in summary.records]
         recorded = read_recorded(RECORDED).values() if RECORDED.exists() else ()
         known += [record for record in recorded if record["settings"] == self.setup.name]
-        timings = [(ENTRIES[row["dataset"].lower()].cells, float(row["seconds"])) for row in known]
+        timings = [
+            (_cells(int(r["train_rows"]) + int(r["test_rows"]), int(r["features"])), r["seconds"])
+            for r in known
+        ]
+        size = _cells(entry.rows, entry.features)
         start = f"{entry.name} has {entry.rows:,} rows"
         if not timings:
             return f"{start}: expect minutes with --quick, and hours without."
-        cells, seconds = min(timings, key=lambda pair: (abs(pair[0] - entry.cells), -pair[1]))
-        estimate = duration(self.splits * seconds * entry.cells / cells)
+        cells, seconds = min(timings, key=lambda pair: (abs(pair[0] - size), -float(pair[1])))
+        estimate = duration(self.splits * float(seconds) * size / cells)
         return f"{start}: expect roughly {estimate}. Ctrl-C keeps the rows so far."
 
     def _save(self) -> None:

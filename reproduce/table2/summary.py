@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, mode
 
+import pandas as pd
+
 from reproduce.markdown import escaped, markdown_table
 from reproduce.table2.datasets import STAND_IN, SUPPLIED
 from reproduce.table2.experiment import Record, best_baselines, column, error_reduction_pct
 from reproduce.table2.paper import ENTRIES, MODELS, Entry
+from reproduce.table2.reductions import mean_reduction, reaching, split_reductions, standard_error
 
 _HEADINGS = ["Set", *MODELS, "Best", "Ours", "Paper", "Add-ons", "Scheme", "Time"]
 # Fixed widths, since rows appear one at a time. They add up to 80.
@@ -27,6 +30,10 @@ class Summary:
     def scores(self, model: str) -> list[float]:
         return [record[column(model, "f1")] for record in self.records]
 
+    def f1(self) -> pd.DataFrame:
+        """Test F1, with a row for each split and a column for each model."""
+        return pd.DataFrame({model: self.scores(model) for model in MODELS})
+
     def cells(self) -> list[str]:
         """F1 is the mean over splits, and the reduction follows from those means."""
         f1 = {model: fmean(self.scores(model)) for model in MODELS}
@@ -37,11 +44,40 @@ class Summary:
             *(percent(f1[model]) for model in MODELS),
             best[0] if len(best) == 1 else f"{len(best)} tied",
             reduction_text(reduction),
-            f"{self.entry.reduction_pct:.2f}",
+            paper_text(self.entry),
             mode(record["addons"] for record in self.records),
             mode(record["scheme"] for record in self.records),
             duration(sum(record["seconds"] for record in self.records)),
         ]
+
+
+def in_order(summaries: Sequence[Summary]) -> list[Summary]:
+    """The paper's order of rows, and then the user's files."""
+    places = {key: place for place, key in enumerate(ENTRIES)}
+    return sorted(summaries, key=lambda summary: places.get(summary.entry.key, len(places)))
+
+
+def spread(sets: Sequence[tuple[str, Entry, pd.DataFrame]]) -> str:
+    """What luck can do: a table of each named set's single splits."""
+    rows = []
+    for name, entry, f1 in sets:
+        defined = [each for each in split_reductions(f1) if each is not None]
+        figures = (mean_reduction(f1), standard_error(f1), max(defined, default=None))
+        gains = f"{sum(each > 0 for each in defined)} of {len(f1)}"
+        rows.append([name, *map(reduction_text, figures), gains, reaching(f1, entry)])
+    headings = ["Set", "Ours", "Std. error", "Best split", "Gains", "Reach the paper's"]
+    legend = "Single splits, each against its own best baseline. The standard error is of Ours."
+    return f"{legend}\n\n{markdown_table(headings, rows)}"
+
+
+def spread_of(summaries: Sequence[Summary]) -> list[str]:
+    """Lines for `spread`, if there are several splits."""
+    sets = [(each.name, each.entry, each.f1()) for each in in_order(summaries)]
+    return [spread(sets), ""] if sets and len(summaries[0].records) > 1 else []
+
+
+def paper_text(entry: Entry) -> str:
+    return "" if entry.reduction_pct is None else f"{entry.reduction_pct:.2f}"
 
 
 def percent(share: float) -> str:
@@ -71,7 +107,7 @@ def footnotes(summaries: Sequence[Summary]) -> list[str]:
     notes = ["Ours, Paper: the percentage of the best baseline's F1 error that OmniGA removes."]
     firsts = [summary.records[0] for summary in summaries]
     positives = ", ".join(f"{first['dataset']} {first['positive']!r}" for first in firsts)
-    notes.append(f"F1 is that of the smaller class: {positives}.")
+    notes.append(f"F1 is that of the positive class: {positives}.")
     if any(len(summary.records) > 1 for summary in summaries):
         notes.append("F1 is the mean over splits. Add-ons and scheme are the commonest choices.")
     if any("n/a" in summary.cells() for summary in summaries):
@@ -90,22 +126,24 @@ def terminal_heading() -> str:
 
 
 def terminal_row(cells: Sequence[str]) -> str:
+    name, *others = cells
+    if len(name) > 4:
+        return f"{name}\n{_TERMINAL_ROW.format('', *others)}"
     return _TERMINAL_ROW.format(*cells)
 
 
 def markdown(
     heading: str, summaries: Sequence[Summary], absent: Mapping[str, str], versions: str
 ) -> str:
-    """In the paper's order of rows."""
-    done = {summary.entry.key: summary.cells() for summary in summaries}
     rows = []
-    for key, entry in ENTRIES.items():
-        if key in done or key in absent:
-            paper = f"{entry.reduction_pct:.2f}"
-            blank = [entry.name, *[""] * len(MODELS), absent.get(key, "").partition(":")[0]]
-            cells = done.get(key, [*blank, "", paper, "", "", ""])
+    done = {summary.entry: summary.cells() for summary in summaries}
+    for entry in dict.fromkeys([*ENTRIES.values(), *done]):
+        if entry in done or entry.key in absent:
+            blank = [entry.name, *[""] * len(MODELS), absent.get(entry.key, "").partition(":")[0]]
+            cells = done.get(entry, [*blank, "", paper_text(entry), "", "", ""])
             rows.append([f"{entry.title} ({cells[0]})", *cells[1:]])
     reasons = [f"{ENTRIES[key].name} is {reason}." for key, reason in absent.items()]
     notes = [f"- {escaped(note)}" for note in (*footnotes(summaries), *reasons, versions)]
     table = markdown_table(_HEADINGS, rows)
-    return "\n".join(["# Table 2", "", f"{heading} Test F1 in percent.", "", table, "", *notes, ""])
+    lines = ["# Table 2", "", f"{heading} Test F1 in percent.", "", table, "", *notes, ""]
+    return "\n".join([*lines, *spread_of(summaries)])

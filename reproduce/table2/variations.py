@@ -9,7 +9,8 @@ from typing import Any
 from sklearn.model_selection import StratifiedKFold
 
 from omniga_weka import gain_ratios
-from reproduce.table2.experiment import Record, Trial
+from omniga_weka.methods.omniga.settings import load_settings
+from reproduce.table2.experiment import Record, Trial, grouped_thirds
 from reproduce.table2.paper import BASELINES, KEPT_FEATURES
 
 # Table 1's class ratios hint that the authors took these sets' larger class as the positive one.
@@ -46,13 +47,26 @@ def _cv_protocol(trial: Trial) -> Iterator[Record]:
     yield _row(trial, "OmniGA", trial.omniga("cv"))
 
 
+def _changed(trial: Trial, **changes: object) -> Iterator[Record]:
+    model = trial.omniga(settings=trial.setup.changed(**changes))
+    yield _row(trial, "OmniGA", model) | {"scheme": model.search_["classes"][0]["scheme"]}
+
+
+def _tenfold(trial: Trial) -> Iterator[Record]:
+    """Ten times the trees: 2.5 times as many in a generation, and 4 times the generations."""
+    usual = load_settings("paper", trial.setup.settings, len(trial.train), problems=1)
+    population, generations = round(2.5 * usual.population), 4 * (usual.generations + 1) - 1
+    return _changed(trial, population=population, generations=generations)
+
+
 def _cross_validated(trial: Trial) -> Iterator[Record]:
     """One cross-validation, whatever the number of splits. A row's split is its fold."""
     if trial.seed:
         return
     folds = StratifiedKFold(_FOLDS, shuffle=True, random_state=0)
     truth = trial.dataset.is_positive
-    for number, (train, test) in enumerate(folds.split(truth, truth)):
+    splits = grouped_thirds(trial.dataset, 0) or folds.split(truth, truth)
+    for number, (train, test) in enumerate(splits):
         fold = replace(trial, train=train, test=test)
         for row in (*_baselines(fold), _row(fold, "OmniGA", fold.omniga())):
             yield row | {"split": number}
@@ -98,4 +112,7 @@ VARIATIONS: dict[str, Callable[[Trial], Iterator[Record]]] = {
     "ranked-first": _ranked_before_the_split,
     "larger-class": _larger_class_positive,
     "tuned-threshold": partial(_baselines, tune_threshold=True),
+    "ties": partial(_changed, ensembles_win_ties=True),
+    "refit": partial(_changed, refit=True),
+    "tenfold": _tenfold,
 }

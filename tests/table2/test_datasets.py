@@ -1,4 +1,8 @@
 import io
+import shutil
+import socket
+import ssl
+import subprocess
 import threading
 import zipfile
 from dataclasses import replace
@@ -9,6 +13,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from omniga_weka import DataWarning
 from reproduce.download import Fetcher, UnavailableError
 from reproduce.table2.datasets import checksum, load, smaller_class
 from reproduce.table2.paper import ENTRIES, SOURCES
@@ -53,8 +58,13 @@ PUBLISHED = {
 class Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
-        if "silent" in self.path:
+        fault = self.server.faults.pop(0) if self.server.faults else None
+        if fault == "silent":
             self.server.released.wait()
+        elif fault == "busy":
+            self.send_error(503)
+        elif fault == "cut":
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: 99\r\n\r\n70")
         elif content := self.server.files.get(self.path[1:]):
             self.send_response(200)
             self.end_headers()
@@ -70,16 +80,19 @@ class Handler(SimpleHTTPRequestHandler):
 def server(monkeypatch):
     """Stands in for HS's source, with five rows."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("reproduce.download._PATIENCE_SECONDS", (5, 0.3))
+    monkeypatch.setattr("reproduce.download._PAUSES_SECONDS", (0, 0))
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files, server.asked, server.released = dict(PUBLISHED), [], threading.Event()
+        server.faults = []
 
-        def publish(name):
+        def publish(name, scheme="http", port=server.server_port, key="hs"):
             source = replace(
-                SOURCES["hs"],
-                location=f"http://127.0.0.1:{server.server_port}/{name}",
+                SOURCES[key],
+                location=f"{scheme}://127.0.0.1:{port}/{name}",
                 checksum=checksum(FEATURES, pd.Series(LABELS) == "present"),
             )
-            monkeypatch.setitem(SOURCES, "hs", source)
+            monkeypatch.setitem(SOURCES, key, source)
 
         server.publish = publish
         publish("heart.dat")
@@ -127,6 +140,7 @@ def test_a_bad_download_is_refused_and_not_kept(server, online, name, content, r
     with pytest.raises(UnavailableError, match=reason):
         load(ENTRIES["hs"], online)
     assert list(online.downloads.iterdir()) == []
+    assert len(server.asked) == 1
 
 
 def test_a_damaged_cached_copy_is_fetched_again(server, online):
@@ -135,13 +149,61 @@ def test_a_damaged_cached_copy_is_fetched_again(server, online):
     assert load(ENTRIES["hs"], online).labels.tolist() == LABELS
 
 
-def test_a_silent_host_is_waited_for_once(server, online, monkeypatch):
-    monkeypatch.setattr("reproduce.download._PATIENCE_SECONDS", 0.3)
-    for name in ("silent.dat", "heart.dat"):
-        server.publish(name)
-        with pytest.raises(UnavailableError, match="could not download"):
+@pytest.mark.parametrize("fault", ["silent", "busy", "cut"])
+def test_a_passing_fault_is_outlasted(server, online, fault):
+    server.faults = [fault] * 2
+    assert load(ENTRIES["hs"], online).labels.tolist() == LABELS
+    assert len(server.asked) == 3
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("busy", "answered 503"), ("cut", "broke off")])
+def test_a_lasting_fault_is_named_and_the_host_asked_again(server, online, fault, cause):
+    server.faults = [fault] * 3
+    with pytest.raises(UnavailableError, match=f"{cause}.*hs.arff or .csv in --data-dir"):
+        load(ENTRIES["hs"], online)
+    assert load(ENTRIES["hs"], online).labels.tolist() == LABELS
+
+
+def test_a_silent_host_is_waited_for_once(server, online):
+    server.faults = ["silent"] * 3
+    for cause in ("did not answer in time", "silent earlier"):
+        with pytest.raises(UnavailableError, match=cause):
             load(ENTRIES["hs"], online)
-    assert "/heart.dat" not in server.asked
+    assert len(server.asked) == 3
+
+
+def test_a_refused_connection_is_named(server, online):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        server.publish("heart.dat", port=deaf.getsockname()[1])
+        with pytest.raises(UnavailableError, match="refused"):
+            load(ENTRIES["hs"], online)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_an_untrusted_certificate_is_named_with_a_cure(server, online, tmp_path, monkeypatch):
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert"
+    names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(f"openssl {request} {names}".split(), cwd=tmp_path, check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+
+    def accept():
+        connection, address = server.socket.accept()
+        return context.wrap_socket(connection, server_side=True), address
+
+    server.get_request = accept
+    server.publish("heart.dat", "https")
+    with pytest.raises(UnavailableError, match=r"not trusted \(self.signed.*REQUESTS_CA_BUNDLE"):
+        load(ENTRIES["hs"], online)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "cert"))
+    assert load(ENTRIES["hs"], online).labels.tolist() == LABELS
+
+
+def test_a_failure_of_cns_says_where_to_look(server, online):
+    server.publish("gone.zip", key="cns")
+    with pytest.raises(UnavailableError, match=r"404.*a guess.*Kent Ridge.*cns\.arff"):
+        load(ENTRIES["cns"], online)
 
 
 def test_offline_asks_no_server(server, online):
@@ -170,9 +232,12 @@ def test_an_unpublished_set_runs_once_it_is_supplied(tmp_path):
     fetcher = Fetcher(tmp_path, tmp_path, offline=True)
     with pytest.raises(UnavailableError, match=r"tfc\.arff"):
         load(ENTRIES["tfc"], fetcher)
-    (tmp_path / "tfc.csv").write_text("a,b,c\n" + lines("{},{},{}"))
-    dataset = load(ENTRIES["tfc"], fetcher)
+    rows = pd.concat([FEATURES] * 20, ignore_index=True)
+    rows.assign(id=range(100), c=LABELS * 20).to_csv(tmp_path / "tfc.csv", index=False)
+    with pytest.warns(DataWarning, match="left out column 'id'"):
+        dataset = load(ENTRIES["tfc"], fetcher)
     assert (dataset.origin, dataset.positive) == ("supplied", "present")
+    pd.testing.assert_frame_equal(dataset.features, rows)
 
 
 def test_the_positive_class_is_the_smaller_or_the_later():
