@@ -12,7 +12,6 @@ from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn import metrics
 from sklearn.model_selection import train_test_split
 
 import omniga_weka
@@ -26,13 +25,7 @@ Progress: TypeAlias = Callable[[str, int, int | None], None]
 
 QUICK_SETTINGS = Path(__file__).parents[1] / "quick.toml"
 
-MEASURES = {
-    "f1": partial(metrics.f1_score, zero_division=0),
-    "accuracy": metrics.accuracy_score,
-    "sensitivity": metrics.recall_score,
-    "specificity": partial(metrics.recall_score, pos_label=False),
-    "precision": partial(metrics.precision_score, zero_division=0),
-}
+MEASURES = ("f1", "accuracy", "sensitivity", "specificity", "precision")
 
 
 @dataclass(frozen=True)
@@ -97,10 +90,12 @@ class Trial:
                 warnings.simplefilter("ignore", omniga_weka.DataWarning)
             labels = model.predict(self.dataset.features.iloc[self.test])
         predicted = labels == self.dataset.positive
-        weights = self._of_rows(self.test)[0]
+        tn, fp, fn, tp = np.bincount(2 * truth + predicted, self._of_rows(self.test)[0], 4)
+        rights = (2 * tp, tp + tn, tp, tn, tp)
+        wrongs = (fp + fn, fp + fn, fn, fp, fp)
         return {
-            name: float(score(truth, predicted, sample_weight=weights))
-            for name, score in MEASURES.items()
+            name: float(right / (right + wrong)) if right else 0.0
+            for name, right, wrong in zip(MEASURES, rights, wrongs, strict=True)
         }
 
     def _of_rows(self, rows: NDArray[np.intp]) -> tuple[Any, Any]:

@@ -69,6 +69,8 @@ class Run:
             self.absent.update(skipped)
             # Before the large sets, which can take hours.
             self._show_absent()
+            if self.absent:
+                self._save()
             for dataset in large:
                 click.echo(self._estimate(dataset.entry), err=True)
                 self._add_row(dataset)
@@ -77,7 +79,6 @@ class Run:
                 notes = footnotes(self.summaries)
                 lines = (textwrap.fill(note, _WIDTH, subsequent_indent="  ") for note in notes)
                 click.echo("\n".join(["", *lines, "", *spread_of(self.summaries)]).rstrip())
-        self._save()
 
     def also(self, names: Sequence[str]) -> None:
         """The further tables of `extras.EXTRAS`, for the sets that `table` has run."""

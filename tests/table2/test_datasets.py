@@ -232,7 +232,7 @@ def test_an_unpublished_set_runs_once_it_is_supplied(tmp_path):
     fetcher = Fetcher(tmp_path, tmp_path, offline=True)
     with pytest.raises(UnavailableError, match=r"tfc\.arff"):
         load(ENTRIES["tfc"], fetcher)
-    rows = pd.concat([FEATURES] * 20, ignore_index=True)
+    rows = pd.DataFrame({"dose": [1.5, 2.5, 3.5, 4.5] * 25})
     rows.assign(id=range(100), c=LABELS * 20).to_csv(tmp_path / "tfc.csv", index=False)
     with pytest.warns(DataWarning, match="left out column 'id'"):
         dataset = load(ENTRIES["tfc"], fetcher)
