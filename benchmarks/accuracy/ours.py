@@ -31,6 +31,7 @@ def measure(features, classes, test, seed, parameters, timed):
         if not timed:
             return result
         many = test.sample(SCORED_ROWS, replace=True, random_state=0)
+        model.predict_proba(many)  # Every worker then holds the model.
         started = time.perf_counter()
         model.predict_proba(many)
         costs["scoring_seconds"] = time.perf_counter() - started

@@ -5,7 +5,6 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.random import RandomState
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from omniga_weka.core.errors import InputError
 from omniga_weka.core.notices import warn
@@ -23,6 +22,9 @@ def other_rows(table: Table, held_out: Ints) -> Ints:
 
 def cross_validation_rows(table: Table, count: int, seed: int | RandomState) -> list[Ints]:
     """The held-out rows of `count` folds, or as many as can each hold every class: 2 at least."""
+    # Workers load this module with a model, and would wait seconds for scikit-learn.
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
     units, holds = _units(table)
     if len(holds) < 2:
         raise InputError("All rows are in one group, so none can be held out for validation.")

@@ -34,6 +34,11 @@ _FLAGS = (
     "-Xrs",  # Without it, a scheduler's SIGTERM crashes the process.
     "-XX:+UseSerialGC",  # The other cores belong to the other workers.
     "-XX:-UsePerfData",
+    # The optimising compiler would take 40% of a short fit, so it gets only the hottest code.
+    "-XX:Tier4InvocationThreshold=300000",
+    "-XX:Tier4MinInvocationThreshold=30000",
+    "-XX:Tier4CompileThreshold=1000000",
+    "-XX:Tier4BackEdgeThreshold=6000000",
     "--enable-native-access=ALL-UNNAMED",
     "-Djava.awt.headless=true",
     "-Dfile.encoding=UTF-8",

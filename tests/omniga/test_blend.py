@@ -66,7 +66,7 @@ def test_a_tree_that_adds_nothing_loses_its_race_early():
     values = np.random.RandomState(0).normal(size=(900, 6))
     table = numbers(values, values.sum(axis=1) + np.random.RandomState(1).normal(size=900) > 0)
     trees = [[{"learner": "Logistic"}]] * 2
-    own = load_settings("cv", {"cv": {"first_generation": trees, "population": 2}}, 900, 1)
+    own = load_settings("cv", {"cv": {"first_generation": trees, "folds": 5}}, 900, 1)
     with Engine(Resources()) as engine:
         protocol = CvProtocol(FitContext(engine, own, "f1", 0, False, lambda: None), table)
         asyncio.run(protocol.prepare())
@@ -132,7 +132,7 @@ def test_several_classes_share_one_search_and_one_fit_of_each_tree():
     y = np.arange(600) % 6
     X = random.normal(0, 2, (6, 4))[y] + random.normal(size=(600, 4))
     model = OmniGAClassifier(population=3, generations=0).fit(X[:300], y[:300])
-    assert model.work_.nodes_trained == 3 * 5 + len(model.model_.blend.members)
+    assert model.work_.nodes_trained == 3 * model.search_["classes"][0]["folds"] + len(model.model_.blend.members)
     assert {node.rows for node in model.model_.all_nodes()} == {300}
     assert log_loss(y[300:], model.predict_proba(X[300:])) < 0.4
 
