@@ -13,7 +13,7 @@ from benchmarks.accuracy import ours, peers
 from benchmarks.accuracy.data import Job
 
 Contender = Callable[[Job], dict]
-_BRED = {"generations": 2, "least_gain": 0}
+_BRED = {"generations": 1}
 
 
 def in_a_new_process(checkout: Path, job: Job, **parameters) -> dict:

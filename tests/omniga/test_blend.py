@@ -132,7 +132,9 @@ def test_several_classes_share_one_search_and_one_fit_of_each_tree():
     y = np.arange(600) % 6
     X = random.normal(0, 2, (6, 4))[y] + random.normal(size=(600, 4))
     model = OmniGAClassifier(population=3, generations=0).fit(X[:300], y[:300])
-    assert model.work_.nodes_trained == 3 * model.search_["classes"][0]["folds"] + len(model.model_.blend.members)
+    assert model.work_.nodes_trained == 3 * model.search_["classes"][0]["folds"] + len(
+        model.model_.blend.members
+    )
     assert {node.rows for node in model.model_.all_nodes()} == {300}
     assert log_loss(y[300:], model.predict_proba(X[300:])) < 0.4
 

@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from omniga_weka import InputError, OmniGAClassifier, load, write_report
 from omniga_weka.engine import pool
+from omniga_weka.methods.omniga.inputs.selection import Pilot, standardised
 
 
 def cohort(rows, seed=0):
@@ -143,3 +145,12 @@ def test_weights_and_groups_reach_the_fit():
 def test_a_bad_number_of_terms_is_named(protocol, terms):
     with pytest.raises(InputError, match="max_terms"):
         OmniGAClassifier(protocol, max_terms=terms).fit(*cohort(60))
+
+
+def test_the_pilot_fit_converges_where_a_rare_class_lies_in_a_long_tail():
+    size = np.random.RandomState(0).lognormal(0, 1.5, 2000)
+    rare = size * np.random.RandomState(1).lognormal(0, 0.5, 2000) > 25
+    feature = standardised(np.array([size > 20, size]), 30)
+    pilot = Pilot(feature, np.eye(2)[rare.astype(int)], np.ones(2000))
+    exact = LogisticRegression(C=2 / 3).fit(feature.T, rare).predict_proba(feature.T)
+    np.testing.assert_allclose(pilot.probabilities, exact, atol=0.05)

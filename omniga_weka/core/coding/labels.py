@@ -18,7 +18,7 @@ from omniga_weka.core.table import Ints
 _LABEL_KINDS = ("string", "boolean", "integer", "floating", "mixed-integer-float")
 _AFFIRMATIVE = r"yes|y|true|t|1|\+1?|cases?|(.* )?pos(itive)?|present|ja|oui|s[ií]"
 _NEGATIVE = r"no|n|false|f|0|-1?|controls?|ctr?l|(.* )?neg(ative)?|absent|nein|non"
-_UNAFFECTED = r"healthy|normal|benign|none|controls?"
+_UNAFFECTED = r"healthy|well|normal|benign|none|controls?"
 
 
 class LabelError(InputError):

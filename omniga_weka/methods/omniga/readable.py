@@ -32,9 +32,8 @@ from omniga_weka.methods.omniga.search import Search, Trial, merit
 from omniga_weka.methods.omniga.tree import Node, Outcome
 from omniga_weka.weka.storage import Snapshot
 
-_SPLIT_PRICE = (
-    4.0  # In nats, beyond a term's: a split doubles what there is to read, and to overfit.
-)
+# In nats, beyond a term's: a split doubles what there is to read, and to overfit.
+_SPLIT_PRICE = 6.0
 _DIGITS = 3
 
 
@@ -89,9 +88,11 @@ class ReadableProtocol(CrossValidated[Scorecard]):
         def node(count: int, *addons: str) -> dict[str, Any]:
             return {"learner": learners[0].name, "constructed": count, "addons": addons}
 
+        # A split pays where effects are strong. If those are shrunk, a near-copy seems to help.
+        light = {"ridge": min(learners[0].parameters.get("ridge", [0]))}
         halves = dict.fromkeys([(most - 1) // 2, min(2, (most - 1) // 2)])
         trees = [[node(count)] for count in dict.fromkeys([most, 1, 0, *range(most, 0, -1)])]
-        trees[3:3] = [[node(most, "regimes"), node(half), node(half)] for half in halves]
+        trees[3:3] = [[node(most, "regimes"), *[node(half) | light] * 2] for half in halves]
         course = (self._breeder(encoding), self._fitness, settings.generations)
         first = self._first_generation(encoding, trees)
         self.searches = [Search(self.problem, encoding, first, *course, self.context.on_trial)]

@@ -28,7 +28,7 @@ def find_cut(table: Table, probabilities: Floats, min_rows: float) -> Clause | N
     rows = np.arange(0, len(table), -(-len(table) // _MOST_ROWS))
     survey = Survey(table.take(rows), _MOST_CATEGORIES)
     columns, coding = survey.best_columns(_MOST_COLUMNS), survey.coding()
-    features = coding.take(np.flatnonzero(np.isin(coding.columns, columns))).apply(survey.scaled)
+    features = coding.of_columns(columns).apply(survey.scaled)
     errors = survey.targets - probabilities[rows]
     residuals = errors[:, errors.var(axis=0).argmax()]
     products = np.vstack([residuals, (features - features.mean(axis=0)).T * residuals])

@@ -43,7 +43,14 @@ def conditions_on(survey: Survey, column: int, quantiles: int = 8) -> list[Condi
         return []
     if np.all((known == known[0]) | (known == known[-1])):
         return [Condition(column, equals=float(known[at])) for at in (-1, 0)]
-    return [Condition(column, above=cut) for cut in _round_cuts(known, quantiles)]
+    cuts = set(_round_cuts(known, quantiles))
+    # A rare class may lie wholly in a tail, beyond the outermost quantile of all rows.
+    rare = np.sort(
+        cells[~np.isnan(cells) & (survey.targets[:, survey.targets.sum(0).argmin()] > 0)]
+    )
+    if len(rare) > quantiles and rare[0] < rare[-1]:
+        cuts |= set(_round_cuts(rare, quantiles // 2))
+    return [Condition(column, above=cut) for cut in sorted(cuts)]
 
 
 def both_sides(condition: Condition) -> list[Condition]:

@@ -83,9 +83,7 @@ def constructed(
     prices = {term: 0.0 for kind in kinds for term in kind(survey, columns.tolist())}
     rows, given = sample_rows(survey.table.classes, _PAIRING_ROWS), np.empty((0, len(survey.table)))
     if beyond_linear:
-        coding = survey.coding()
-        coding = coding.take(np.flatnonzero(np.isin(coding.columns, columns)))
-        features, factors = survey.standard(coding)
+        features, factors = survey.standard(survey.coding().of_columns(columns))
         axes = class_axes(features, factors, survey.targets, survey.table.weights, 1.0)
         given = standardised(axes.apply(features).T, 30)
     pilot = Pilot(given[:, rows], survey.targets[rows], survey.table.weights[rows])

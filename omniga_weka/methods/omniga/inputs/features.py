@@ -39,6 +39,9 @@ class Coding:
     def take(self, kept: Ints) -> Self:
         return type(self)(self.kinds[kept], self.columns[kept], self.low[kept], self.high[kept])
 
+    def of_columns(self, columns: Ints) -> Self:
+        return self.take(np.flatnonzero(np.isin(self.columns, columns)))
+
     def apply(self, scaled: Floats) -> Floats:
         cells = np.take(scaled, self.columns, axis=1)
         first, last = np.searchsorted(self.kinds, [CATEGORY, MISSING])

@@ -1,12 +1,13 @@
 """Picks a few terms that a person can read, by a node's training rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+from numpy.random import RandomState
 
 from omniga_weka.core.table import Floats, Ints
 from omniga_weka.engine.tasks import sample_rows
-from omniga_weka.methods.omniga.inputs.axes import class_axes
+from omniga_weka.methods.omniga.inputs.axes import class_axes, random_directions, random_layer
 from omniga_weka.methods.omniga.inputs.conditions import conditions_on
 from omniga_weka.methods.omniga.inputs.construction import CLAUSE_COLUMNS, chosen, clauses, ratios
 from omniga_weka.methods.omniga.inputs.selection import Pilot, standardised
@@ -14,8 +15,10 @@ from omniga_weka.methods.omniga.inputs.survey import Survey
 from omniga_weka.methods.omniga.inputs.terms import Capped, Clause, Missing, Term
 
 _READABLE_ROWS = 8000
-_TEACHER_COLUMNS, _TEACHER_FOLDS, _TEACHER_SHARE = 300, 3, 0.5
+_TEACHER_FOLDS, _TEACHER_SHARE = 3, 0.8
+_TEACHER_CELLS, _LEAST_TEACHER_COLUMNS = 200_000, 30
 # In nats. A kind with more candidates wins more often by chance, and is harder to read.
+_FINAL_PRICE = 3
 _PRICES = {"column": 0, "mark": 0.3, "cap": 0.4, "cut": 0.6, "ratio": 1, "clause": 1.6}
 
 
@@ -36,18 +39,25 @@ def _single_terms(survey: Survey, column: int) -> Iterator[tuple[Term, str]]:
         yield from ((Capped(column, each.above), "cap"), (Capped(column, None, each.above), "cap"))
 
 
+def _teachers(survey: Survey, rows: Ints) -> Iterator[tuple[Floats, Floats, float]]:
+    """Features, their factors and a penalty, for fuller models of several kinds."""
+    best = survey.ranking[: max(_LEAST_TEACHER_COLUMNS, _TEACHER_CELLS // len(survey.table))]
+    for pieces, penalty in ((8, 1.0), (5, 10.0), (1, 1.0)):
+        features, factors = survey.standard(survey.coding(pieces).of_columns(best))
+        yield (features := features[rows]), factors, penalty
+    random, labels = RandomState(0), (survey.targets[rows], survey.table.weights[rows])
+    directions = random_directions(features, factors, *labels, 0, random)
+    hinges = random_layer(features, directions, "hinge", 1, random).apply(features)
+    yield hinges, np.ones(hinges.shape[1]), 2.0
+
+
 def _taught(survey: Survey, rows: Ints) -> Floats:
-    """The classes, softened by a fuller model's held-out opinion, so that luck picks less."""
+    """The classes, softened by fuller models' held-out opinions, so that luck picks less."""
     targets, weights = survey.targets[rows], survey.table.weights[rows]
     fold = np.argsort(np.argsort(survey.table.classes[rows], kind="stable")) % _TEACHER_FOLDS
     opinions = []
-    for pieces, penalty in ((1, 1.0), (5, 3.0)):
-        coding = survey.coding(pieces)
-        if len(survey.nominal) * len(survey.table) > _TEACHER_COLUMNS * _READABLE_ROWS:
-            best = survey.ranking[:_TEACHER_COLUMNS]
-            coding = coding.take(np.flatnonzero(np.isin(coding.columns, best)))
-        features, factors = survey.standard(coding)
-        features, held_out = features[rows], []
+    for features, factors, penalty in _teachers(survey, rows):
+        held_out = []
         for held in (fold == number for number in range(_TEACHER_FOLDS)):
             axes = class_axes(features[~held], factors, targets[~held], weights[~held], penalty)
             held_out.append(axes.apply(features[held]))
@@ -67,10 +77,19 @@ def readable_candidates(survey: Survey, among: int) -> dict[Term, float]:
 
 def readable_terms(survey: Survey, among: int, count: int) -> tuple[Term, ...]:
     """`count` terms that suit one another, from the most useful."""
-    if len(survey.table) < 2 * _TEACHER_FOLDS:
+    if len(survey.table) < 2 * _TEACHER_FOLDS or not len(survey.coding()):
         return ()
     prices = readable_candidates(survey, among)
     rows = sample_rows(survey.table.classes, _READABLE_ROWS)
-    start = (np.empty((0, len(rows))), _taught(survey, rows), survey.table.weights[rows])
-    terms = chosen(survey, prices, rows, Pilot(*start), count, second_look=True)
-    return chosen(survey, {term: prices[term] for term in terms}, rows, Pilot(*start), count)
+    taught = _taught(survey, rows)
+
+    def best(terms: Iterable[Term], targets: Floats, price: int, **how: bool) -> tuple[Term, ...]:
+        pilot = Pilot(np.empty((0, len(rows))), targets, survey.table.weights[rows])
+        own = {term: price * prices[term] for term in terms}
+        return chosen(survey, own, rows, pilot, count, **how)
+
+    terms = best(prices, taught, 1, second_look=True)
+    # The teachers bend straight effects, so the classes themselves say if a cap is worth having.
+    plain = [Capped(term.column) for term in terms if isinstance(term, Capped)]
+    terms = best([*terms, *plain], survey.targets[rows], _FINAL_PRICE)
+    return best(terms, (taught + survey.targets[rows]) / 2, _FINAL_PRICE)

@@ -11,8 +11,9 @@ from omniga_weka.core.arithmetic import log, on_grid, product, softmax, solve
 from omniga_weka.core.table import Floats
 from omniga_weka.methods.omniga.inputs.terms import Term
 
-_RIDGE = 10.0
-_LONGEST_STEP = 2.0
+_RIDGE = 3.0
+_STEPS = 6
+_SETTLED = 0.5  # Nats.
 
 
 def standardised(features: Floats, limit: float) -> Floats:
@@ -35,17 +36,17 @@ class Pilot:
         self._targets, self._weights = targets, weights
         self._coefficients = np.zeros((len(self.design), targets.shape[1]))
         self._coefficients[0] = log(np.sum(targets * weights[:, np.newaxis], axis=0) + 0.5)
-        self._settle(4)
+        self._settle()
 
     def add(self, feature: Floats) -> None:
         self.design = np.vstack([self.design, feature])
         self._coefficients = np.pad(self._coefficients, [(0, 1), (0, 0)])
-        self._settle(2)
+        self._settle()
 
     def remove(self, line: int) -> None:
         self.design = np.delete(self.design, line, axis=0)
         self._coefficients = np.delete(self._coefficients, line, axis=0)
-        self._settle(1)
+        self._settle()
 
     def gains(self, features: Floats, squares: Floats) -> Floats:
         """The log likelihood that each would add, by the score test. Both are on the grid."""
@@ -55,20 +56,30 @@ class Pilot:
         own = (squares @ on_grid(self._weighted[:1].T, 0))[:, 0] - explained.sum(axis=1)
         return np.asarray(np.sum(scores * scores, axis=1) / (2 * (np.maximum(own, 0) + _RIDGE)))
 
-    def _settle(self, steps: int) -> None:
-        ridge = np.append(0.01, np.full(len(self.design) - 1, _RIDGE))
-        design = on_grid(self.design)
-        for left in range(steps, -1, -1):
-            fitted = self.probabilities = softmax(design.T @ on_grid(self._coefficients, 0))
-            self._errors = (self._targets - fitted) * self._weights[:, np.newaxis]
+    def _settle(self) -> None:
+        ridge = np.append(0.01, np.full(len(self.design) - 1, _RIDGE))[:, np.newaxis]
+        design, mass = on_grid(self.design), self._targets * self._weights[:, np.newaxis]
+
+        def tried(point: Floats) -> tuple[float, Floats, Floats]:
+            fitted = softmax(design.T @ on_grid(point, 0))
+            loss = np.sum(ridge * point * point) / 2 - np.sum(mass * log(fitted + 1e-12))
+            return float(loss), point, fitted
+
+        state = tried(self._coefficients)
+        for left in range(_STEPS, -1, -1):
+            loss, self._coefficients, fitted = state
+            self.probabilities, self._errors = fitted, mass - fitted * self._weights[:, np.newaxis]
             # A bound on the curvature that serves all classes, and is exact for two.
             bound = 2 * np.max(fitted * (1 - fitted), axis=1) + 0.002
             self._weighted = design * (bound * self._weights)
-            self._curvature = design @ on_grid(self._weighted.T, 0) + np.diag(ridge)
-            if left:
-                pull = ridge[:, np.newaxis] * self._coefficients
-                step = solve(self._curvature, design @ on_grid(self._errors, 0) - pull)
-                self._coefficients += step / max(1, np.abs(step).max() / _LONGEST_STEP)
+            self._curvature = design @ on_grid(self._weighted.T, 0) + np.diag(ridge[:, 0])
+            gradient = design @ on_grid(self._errors, 0) - ridge * self._coefficients
+            step = solve(self._curvature, gradient)
+            if not left or np.sum(step * gradient) < _SETTLED:
+                return
+            # A full step overshoots where a class is rare.
+            shorter = (tried(self._coefficients + step / 2**halved) for halved in range(6))
+            state = next((each for each in shorter if each[0] < loss), state)
 
 
 def select(
