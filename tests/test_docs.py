@@ -56,8 +56,8 @@ def patients():
 def short_search(monkeypatch):
     """For examples that show no output, and so need not take a full search's time."""
 
-    def shortened(*arguments, **_):
-        return load_settings(*arguments, population=2, generations=0)
+    def shortened(*arguments, **given):
+        return load_settings(*arguments, **given | {"population": 2, "generations": 0})
 
     monkeypatch.setattr("omniga_weka.methods.omniga.training.load_settings", shortened)
 
@@ -84,7 +84,12 @@ def test_the_tutorial_prints_what_it_shows():
 
 @pytest.mark.parametrize(
     ("page", "last_says"),
-    [("../README.md", "F1"), ("nldt.md", "Nonlinear decision tree"), ("ccea.md", "permutations")],
+    [
+        ("../README.md", "F1"),
+        ("nldt.md", "Nonlinear decision tree"),
+        ("ccea.md", "permutations"),
+        ("readable.md", "Odds ratio"),
+    ],
 )
 def test_a_page_s_commands_run(page, last_says, patients, short_search):
     for name in ("patients.csv", "new_patients.csv", "data.csv"):
@@ -110,8 +115,9 @@ def test_a_study_accepts_the_page_s_arguments(page, module):
         assert study.make_context(module, words).args == []
 
 
-@pytest.mark.parametrize("page", ["nldt.md", "ccea.md"])
+@pytest.mark.parametrize("page", ["nldt.md", "ccea.md", "readable.md"])
 def test_a_page_s_model_prints_as_shown(page, capsys):
+    Path("reproduce").symlink_to(DOCS.parent / "reproduce")
     code, shown = blocks(DOCS / page, "(?:python|text)")
     exec(code, {})
     assert capsys.readouterr().out == shown

@@ -20,8 +20,9 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--methods", help=f"Of {', '.join(contenders(Path(), ''))}. Default: all.")
 @click.option("--released", type=_FOLDER, help="A checkout of an earlier release, with its jars.")
 @click.option("--splits", type=click.IntRange(0), default=1, help="Seeds 0 to N-1. 0 runs nothing.")
+@click.option("--untimed", is_flag=True, help="Record no costs, as on a machine with other work.")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default=RESULTS)
-def main(folders, datasets, methods, released, splits, out):
+def main(folders, datasets, methods, released, splits, untimed, out):
     """Compare on the ARFF and CSV files in FOLDERS. Results that --out holds are not rerun."""
     sources = {**data.find(folders), **{name: name for name in data.REGIME_SETS}}
     names = datasets.split(",") if datasets else sorted(sources)
@@ -32,8 +33,9 @@ def main(folders, datasets, methods, released, splits, out):
     for seed in range(splits):
         for name in names:
             with tempfile.TemporaryDirectory() as cache:
-                every = contenders(released, cache)
-                run_split(name, sources[name], seed, {each: every[each] for each in wanted}, out)
+                every = contenders(released, cache, timed=not untimed)
+                chosen = {each: every[each] for each in wanted}
+                run_split(name, sources[name], seed, chosen, out, timed=not untimed)
     if out.exists():
         click.echo(summarise(read_results(out)))
 

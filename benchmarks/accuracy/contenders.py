@@ -13,7 +13,6 @@ from benchmarks.accuracy import ours, peers
 from benchmarks.accuracy.data import Job
 
 Contender = Callable[[Job], dict]
-_BRED = {"generations": 1}
 
 
 def in_a_new_process(checkout: Path, job: Job, **parameters) -> dict:
@@ -28,12 +27,9 @@ def in_a_new_process(checkout: Path, job: Job, **parameters) -> dict:
     return pickle.loads(done.stdout)
 
 
-def _variant(cache: str, **settings) -> Contender:
-    """Variants share their workers and many of their nodes, so their times would mean nothing."""
-    parameters = {"settings": {"cv": settings}, "cache": cache}
-    return lambda job: ours.measure(
-        job.features, job.classes, job.test, job.seed, parameters, timed=False
-    )
+def _warm(job: Job, **parameters) -> dict:
+    """These fits share their workers and many of their nodes, so their times would mean nothing."""
+    return ours.measure(job.features, job.classes, job.test, job.seed, parameters, timed=False)
 
 
 def _timed(peer: Contender, job: Job) -> dict:
@@ -45,18 +41,26 @@ def _timed(peer: Contender, job: Job) -> dict:
     }
 
 
-def contenders(released: Path | None, cache: str) -> dict[str, Contender]:
-    here = Path(__file__).parents[2]
+def contenders(released: Path | None, cache: str, timed: bool = True) -> dict[str, Contender]:
+    own = (
+        partial(in_a_new_process, Path(__file__).parents[2])
+        if timed
+        else partial(_warm, cache=cache)
+    )
+
+    def variant(**settings) -> Contender:
+        return partial(_warm, settings={"cv": settings}, cache=cache)
+
     return {
-        "cv": partial(in_a_new_process, here),
+        "cv": own,
         **({"released": partial(in_a_new_process, released)} if released else {}),
         "catboost": partial(_timed, peers.catboost),
         "forest": partial(_timed, peers.forest),
-        "first-generation": _variant(cache, generations=0),
-        "breeding": _variant(cache, **_BRED),
-        "random-search": _variant(cache, **_BRED, random_search=True),
-        "single-nodes": _variant(cache, depth=1),
-        "readable": partial(in_a_new_process, here, protocol="readable", max_terms=peers.TERMS),
+        "first-generation": variant(generations=0),
+        "breeding": variant(generations=1),
+        "random-search": variant(generations=1, random_search=True),
+        "single-nodes": variant(depth=1),
+        "readable": partial(own, protocol="readable", max_terms=peers.TERMS),
         "lasso": peers.lasso,
         "figs": peers.figs,
         "greedy": peers.greedy,

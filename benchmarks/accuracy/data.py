@@ -46,6 +46,7 @@ def split(source: Path | str, seed: int) -> tuple[Job, np.ndarray]:
     """A stratified 2/3 to train on, and the classes of the rest."""
     with warnings.catch_warnings(action="ignore"):
         features, labels = regimes(source) if isinstance(source, str) else read_table(source)
+    features.attrs.clear()  # An earlier release could not unpickle them.
     # Some peers refuse odd column names.
     features = features.set_axis([f"x{i}" for i in range(features.shape[1])], axis=1)
     features = features.astype(dict.fromkeys(features.select_dtypes(exclude="number"), "category"))

@@ -33,7 +33,12 @@ def _scores(result: dict, truth: np.ndarray) -> dict:
 
 
 def run_split(
-    name: str, source: Path | str, seed: int, methods: Mapping[str, Contender], out: Path
+    name: str,
+    source: Path | str,
+    seed: int,
+    methods: Mapping[str, Contender],
+    out: Path,
+    timed: bool,
 ) -> None:
     job, truth = data.split(source, seed)
     suite = "generated" if isinstance(source, str) else source.parent.name
@@ -45,6 +50,7 @@ def run_split(
             continue
         with warnings.catch_warnings(action="ignore"):
             result = {**facts, "method": method, **_scores(contender(job), truth)}
+        result |= {} if timed else dict.fromkeys(COSTS, np.nan)
         row = pd.DataFrame([result], columns=_COLUMNS).round(5).round(dict.fromkeys(COSTS, 3))
         row.to_csv(out, mode="a", header=not out.exists(), index=False)
         click.echo(row.to_string(header=False, index=False), err=True)

@@ -43,9 +43,7 @@ def explain(
     try:
         import shap
     except ImportError as error:
-        raise ResourceError(
-            "explaining needs the shap library: pip install 'omniga-weka[explain]'"
-        ) from error
+        raise ResourceError("explaining needs the shap library: pip install shap") from error
     fitted = fitted_of(estimator)
     values, random, schema = fitted.encode(X), RandomState(fitted.seed), fitted.schema
     typical = _typical(fitted, values if background is None else fitted.encode(background), random)

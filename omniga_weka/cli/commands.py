@@ -130,7 +130,7 @@ def explain(**given: Any) -> None:
 
     The output holds the ID columns, `base`, and a column for each feature. `base` and the features
     sum to the probability of the positive class. With more than two classes, each row has a line
-    for each `class`. Needs the shap library: pip install 'omniga-weka[explain]'.
+    for each `class`. Needs the shap library: pip install shap.
     """
     _run("explain", given)
 

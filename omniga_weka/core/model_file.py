@@ -29,7 +29,7 @@ def write(path: str | os.PathLike[str], content: dict[str, Any], blobs: dict[str
             # A ZipInfo of our own carries no clock time, so equal models give equal files.
             entry = zipfile.ZipInfo(name)
             entry.external_attr = 0o644 << 16
-            archive.writestr(entry, member, zipfile.ZIP_DEFLATED, compresslevel=1)
+            archive.writestr(entry, member, zipfile.ZIP_DEFLATED)
 
 
 def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], dict[str, bytes]]:

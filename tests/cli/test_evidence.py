@@ -153,4 +153,4 @@ def test_a_wide_table_s_idle_features_are_explained_together():
 
 def test_without_shap_the_error_names_the_extra(omniga, model, monkeypatch):
     monkeypatch.setitem(sys.modules, "shap", None)
-    assert "omniga-weka[explain]" in omniga("explain model cohort.csv", fails=True).stderr
+    assert "pip install shap" in omniga("explain model cohort.csv", fails=True).stderr

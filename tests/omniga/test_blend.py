@@ -197,3 +197,9 @@ def test_a_sensitivity_is_set_on_the_search_s_own_folds():
         0.9, abs=0.05
     )
     assert vars(aimed).keys() == vars(plain.fit(X[:600], y[:600])).keys()
+
+
+def test_a_forest_is_doubled_for_all_rows():
+    X = np.random.RandomState(0).uniform(-1, 1, (300, 2))
+    model = OmniGAClassifier(population=2, generations=0).fit(X, X[:, 0] * X[:, 1] > 0)
+    assert "extremely randomised trees, 60" in str(model)

@@ -226,3 +226,11 @@ def test_any_weka_classifier_can_sit_in_a_node(table, small_search, caplog):
 def test_a_bad_setting_is_named(settings, named, table):
     with pytest.raises((InputError, WekaError), match=named):
         fit(table, settings, "cv" if "cv" in settings else "paper")
+
+
+def test_a_first_generation_may_name_a_value_that_no_table_has(table):
+    others = {each.name for each in load_settings("cv", None, 160, 1).learners} - {"Logistic"}
+    trees = [[{"learner": "Logistic", "ridge": ridge, "columns": 2}] for ridge in (30, 100)]
+    settings = {"first_generation": trees, "learners": {x: {"enabled": False} for x in others}}
+    text = str(fit(table, {"cv": settings}, "cv", population=2, generations=0))
+    assert "ridge 30" in text and "the best 2 columns" in text

@@ -224,7 +224,8 @@ def test_the_manual_runs(command, visits):
     two_classes[1::2].to_csv("test.csv", index=False)
     command("train train.csv -o model.omniga --population 2 --generations 0 --jobs 1")
     page = (Path(__file__).parents[2] / "docs/reports.md").read_text(encoding="utf-8")
-    report, export = re.findall(r"(?m)^omniga (.*)", page)
+    page += (Path(__file__).parents[2] / "docs/weka.md").read_text(encoding="utf-8")
+    report, export = re.findall(r"(?m)^omniga ((?:report|export) .*)", page)
     command(report)
     command(export)
     for script in re.findall(r"(?m)^sh .*", page):

@@ -142,7 +142,7 @@ class CvProtocol(CrossValidated[Blend]):
 
     async def _refit(self, plan: Plan) -> Node | None:
         try:
-            return await self.problem.final_tree(plan, self._all_rows)
+            return await self.problem.final_tree(plan.for_all_rows(), self._all_rows)
         except Unfit:
             return None
 

@@ -1,7 +1,7 @@
 """The GA's strings, and the trees that they stand for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -39,6 +39,11 @@ class Plan:
     max_cells: int | None
     children: tuple["Plan | None", ...]
     recipe: Recipe | None = None
+    final_learner: WekaLearner | None = None
+
+    def for_all_rows(self) -> "Plan":
+        children = tuple(child and child.for_all_rows() for child in self.children)
+        return replace(self, learner=self.final_learner or self.learner, children=children)
 
     @cached_property
     def size(self) -> int:
@@ -82,8 +87,9 @@ class Encoding:
         recipe = self.recipe and self.recipe.with_genes(inputs)
         seen = min(self.size.features, recipe.columns) if recipe else self.size.features
         routes_by_score = any(children) and "regimes" not in addons
+        size = Size(seen, self.size.classes)
         return Plan(
-            learner=learner.fill(options, Size(seen, self.size.classes)),
+            learner=learner.fill(options, size),
             threshold=gene.threshold if routes_by_score or not recipe else 0.0,
             smote="smote" in addons,
             inherits="dl" in addons and position > 0,
@@ -92,6 +98,7 @@ class Encoding:
             max_cells=learner.max_cells,
             children=children,
             recipe=recipe,
+            final_learner=learner.fill_for_all_rows(options, size) if learner.doubled else None,
         )
 
     def encode(self, nodes: Sequence[Mapping[str, Any]]) -> Genome | None:

@@ -14,7 +14,7 @@ from omniga_weka.engine.tasks import WekaLearner
 Value: TypeAlias = int | float | str
 ValueTable: TypeAlias = Mapping[str, Annotated[Sequence[Value], Meta(min_length=1)]]
 
-_MOST_SHARES = 10
+_MOST_SHARES = 3
 
 
 def _width(values: Sequence[Value]) -> int:
@@ -54,6 +54,7 @@ class Learner:
     inputs: ValueTable = field(default_factory=dict)
     early_stop: ValueTable = field(default_factory=dict)
     baseline: ValueTable = field(default_factory=dict)
+    doubled: Sequence[str] = ()
     ignores_constants: bool = False
     max_cells: Annotated[int, Meta(ge=1)] | None = None
     enabled: bool = True
@@ -81,6 +82,12 @@ class Learner:
             index = values.index(wanted[name]) if wanted.get(name) in values else 0
             bits = bits << _width(values) | index
         return bits
+
+    def fill_for_all_rows(self, chosen: Mapping[str, Value], size: Size) -> WekaLearner:
+        """A forest that is fitted once can afford more trees than each of its folds had."""
+        counts = {name: size.of(chosen[name]) for name in self.doubled if name in chosen}
+        more = {name: 2 * count for name, count in counts.items() if isinstance(count, int)}
+        return self.fill({**chosen, **more}, size)
 
     def grid(self, feature_count: int) -> list[WekaLearner]:
         """Every distinct setting that the baseline tries."""

@@ -95,6 +95,16 @@ def _learners(protocol: str, tables: Mapping[str, Any], ask_weka: bool) -> tuple
     return tuple(learners)
 
 
+def _with_values(learner: Any, node: Mapping[str, Any]) -> dict[str, Any]:
+    """The learner's value tables that lack a value of the node, with that value added."""
+    found: dict[str, Any] = {}
+    for kind in ("parameters", "inputs"):
+        for key, values in checked(learner, Learner, "learners").get(kind, {}).items():
+            if node.get(key, values[0]) not in values:
+                found.setdefault(kind, {})[key] = [*values, node[key]]
+    return found
+
+
 def load_settings(
     protocol: str, source: SettingsSource, rows: int, problems: int, **overrides: int | None
 ) -> Settings:
@@ -116,6 +126,9 @@ def load_settings(
     for node in (node for tree in own.get("first_generation", ()) for node in tree):
         if (name := node.get("learner")) not in list(merged["learners"]):
             raise InputError(f"{protocol}.first_generation names no known learner: {name!r}.")
+        merged["learners"] = _overlay(
+            merged["learners"], {name: _with_values(merged["learners"][name], node)}
+        )
     learners = _learners(protocol, merged.pop("learners"), ask_weka="learners" in own)
     return Settings(learners, **merged)
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from omniga_weka.core.arithmetic import significant
-from omniga_weka.core.table import Ints
+from omniga_weka.core.table import Floats, Ints
 from omniga_weka.engine.tasks import sample_rows
 from omniga_weka.methods.omniga.inputs.axes import class_axes
 from omniga_weka.methods.omniga.inputs.conditions import both_sides, conditions_on
@@ -37,8 +37,12 @@ def _numbers(survey: Survey, columns: Sequence[int]) -> list[int]:
     return [column for column in columns if varied[column]][:_PAIRED_COLUMNS]
 
 
+def _is_measured(cells: Floats) -> bool:
+    return len(np.unique(cells[~np.isnan(cells)])) > 2
+
+
 def ratios(survey: Survey, columns: Sequence[int]) -> Iterator[Term]:
-    numbers = _numbers(survey, columns)
+    numbers = [at for at in _numbers(survey, columns) if _is_measured(survey.table.values[:, at])]
     least = {column: np.nanmin(survey.table.values[:, column]) for column in numbers}
     for above, below in itertools.permutations(numbers, 2):
         if least[above] >= 0 and least[below] > 0:
