@@ -51,7 +51,7 @@ def test_workers_and_reuse_change_no_bit(protocol, table, small_search, noisy_ta
 
 @pytest.mark.parametrize("scheme", paper.SCHEMES)
 def test_the_stored_model_repeats_its_validation_score(scheme, table, small_search, monkeypatch):
-    def with_every_add_on(candidate):
+    def with_every_add_on(candidate, _):
         return (
             candidate.scheme == scheme,
             len(candidate.search.encoding.fixed_addons),

@@ -61,7 +61,7 @@ def stacked(rows):
         "paper", population=2, generations=1, settings={"paper": settings}, n_jobs=1
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(paper._Candidate, "merit", lambda self: self.scheme == "forest")
+        patch.setattr(paper._Candidate, "merit", lambda self, _: self.scheme == "forest")
         return model.fit(*rows)
 
 

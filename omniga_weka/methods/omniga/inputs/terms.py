@@ -30,7 +30,8 @@ class Capped(_Term, frozen=True, tag="capped"):
         return (self.column,)
 
     def of(self, values: Floats) -> Floats:
-        return np.asarray(np.clip(values[:, self.column], self.low, self.high))
+        low = -np.inf if self.low is None else self.low
+        return np.asarray(np.clip(values[:, self.column], low, self.high))
 
     def text(self, schema: Schema) -> str:
         text = schema.columns[self.column].name
