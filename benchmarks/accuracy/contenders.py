@@ -56,7 +56,6 @@ def contenders(released: Path | None, cache: str, timed: bool = True) -> dict[st
         **({"released": partial(in_a_new_process, released)} if released else {}),
         "catboost": partial(_timed, peers.catboost),
         "forest": partial(_timed, peers.forest),
-        "first-generation": variant(generations=0),
         "breeding": variant(generations=1),
         "random-search": variant(generations=1, random_search=True),
         "single-nodes": variant(depth=1),

@@ -10,7 +10,7 @@ from reproduce.markdown import markdown_table
 
 _PAIRS = [
     *(("cv", other) for other in ("released", "catboost", "forest", "single-nodes")),
-    *(("breeding", other) for other in ("first-generation", "random-search")),
+    *(("breeding", other) for other in ("cv", "random-search")),
     *(("readable", other) for other in ("cv", "lasso", "figs", "greedy")),
 ]
 
@@ -19,7 +19,7 @@ def _subsets(results: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "all real sets", results[results["suite"] != "generated"]
     for suite, rows in results.groupby("suite"):
         yield str(suite), rows
-        if rows["classes"].nunique() > 1:
+        if rows["classes"].min() == 2 < rows["classes"].max():
             yield f"{suite}, two classes", rows[rows["classes"] == 2]
             yield f"{suite}, more classes", rows[rows["classes"] > 2]
 
@@ -49,7 +49,7 @@ def _row(rows: pd.DataFrame, method: str, other: str) -> list[str] | None:
 
 
 def summarise(results: pd.DataFrame) -> str:
-    headings = ["Sets", "", "Log loss", "Lower on", "AUCs", "AUC", "F1", "Median AUC", *COSTS]
+    headings = ["Suite", "Sets", "Log loss", "Lower on", "AUCs", "AUC", "F1", "Median AUC", *COSTS]
     parts = []
     for method, other in _PAIRS:
         rows = [
