@@ -32,7 +32,7 @@ def noise(rows: int, seed: int):
 @click.option("--metric", type=click.Choice(list(METRICS)), default="f1", show_default=True)
 @click.option("--jobs", default=-1, help="By default one for each core.")
 def main(tables: int, rows: int, metric: str, jobs: int) -> None:
-    model = OmniGAClassifier(population=4, generations=1, n_jobs=jobs)
+    model = OmniGAClassifier(population=4, n_jobs=jobs)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for seed in range(tables):
         results = compare(model, noise(rows, seed), metric=metric, n_jobs=jobs)["results"]
