@@ -33,6 +33,7 @@ def main() -> None:
             "train small.csv -o omniga",
             "predict omniga one.csv",
             "predict omniga large.csv",
+            "train small.csv -o readable --protocol readable",
             "compare small.csv",
         ):
             taken = seconds(folder, "-m", "omniga_weka", *line.split())

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from omniga_weka.core.arithmetic import log, significant
-from omniga_weka.core.calibration import of_truth, surprise
+from omniga_weka.core.calibration import of_truth
 from omniga_weka.core.chance import beats_chance
 from omniga_weka.core.errors import InputError, WekaError
-from omniga_weka.core.table import Schema
+from omniga_weka.core.table import Floats, Schema
 from omniga_weka.core.thresholds import tune_thresholds
 from omniga_weka.engine.nodes import StoredNodes
 from omniga_weka.engine.pool import call
+from omniga_weka.methods.omniga.blending import standard_error
 from omniga_weka.methods.omniga.crossing import CrossValidated
 from omniga_weka.methods.omniga.genome import Encoding, Genome, Plan
 from omniga_weka.methods.omniga.growth import Rules, Unfit
@@ -99,7 +100,7 @@ class ReadableProtocol(CrossValidated[Scorecard]):
 
     async def conclude(self) -> Conclusion[Scorecard]:
         held, archive = self.problem.held_out, self.searches[0].archive
-        best = max(archive, key=merit)
+        best = self._fullest_as_good(max(archive, key=merit), archive)
         assert best.outcome
         known = (held.classes, held.weights, held.groups)
         if not beats_chance(best.outcome.distribution, *known, selected=True):
@@ -124,11 +125,28 @@ class ReadableProtocol(CrossValidated[Scorecard]):
         facts = {"loss_by_terms": self._loss_by_terms(archive), "picked": ranked}
         return scorecard, self._facts("scorecard") | facts
 
-    def _loss(self, outcome: Outcome) -> float:
+    def _fullest_as_good(self, best: Trial, trials: Sequence[Trial]) -> Trial:
+        """On few rows a short model often leads by luck, and a fit to all rows bears more terms.
+
+        So a single node gives way to a fuller one that trails by less than a standard error.
+        """
         held = self.problem.held_out
-        return surprise(
-            of_truth(outcome.distribution, held.classes) + 0.1 / len(held), held.weights
-        )
+
+        def is_as_good(trial: Trial) -> bool:
+            assert trial.outcome and best.outcome
+            gaps = self._losses(trial.outcome) - self._losses(best.outcome)
+            return best.fitness - trial.fitness <= standard_error(gaps, held.groups)
+
+        singles = [each for each in trials if each.plan.size == 1 == best.plan.size]
+        rivals = filter(is_as_good, singles)
+        return max(rivals, key=lambda each: (term_count(each.plan), each.fitness), default=best)
+
+    def _losses(self, outcome: Outcome) -> Floats:
+        held = self.problem.held_out
+        return -log(of_truth(outcome.distribution, held.classes) + 0.1 / len(held)) * held.weights
+
+    def _loss(self, outcome: Outcome) -> float:
+        return float(self._losses(outcome).sum())
 
     def _fitness(self, plan: Plan, outcome: Outcome) -> float:
         price = self.context.settings.term_price * term_count(plan)
