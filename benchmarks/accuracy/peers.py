@@ -13,6 +13,7 @@ from omniga_weka.core.thresholds import tuned_classes
 from omniga_weka.methods.omniga.inputs.readable_terms import readable_candidates
 from omniga_weka.methods.omniga.inputs.selection import Pilot, select, standardised
 from omniga_weka.methods.omniga.inputs.survey import Survey
+from omniga_weka.methods.omniga.inputs.terms import values_of
 
 TERMS = 10
 _WIDE = 200
@@ -103,7 +104,7 @@ def greedy(job: Job) -> dict:
     )
     survey = Survey(both.take(np.arange(count)), 1000)
     terms = dict.fromkeys(readable_candidates(survey, len(both.schema.columns)), 0.0)
-    values = np.array([term.of(both.values) for term in terms])
+    values = values_of(terms, both.values)
     pilot = Pilot(np.empty((0, count)), survey.targets, survey.table.weights)
     chosen = select(terms, standardised(values[:, :count], 30), pilot, TERMS, second_look=False)
     frame = pd.DataFrame(values[chosen].T)

@@ -20,7 +20,8 @@ from omniga_weka.weka import learning, storage
 from omniga_weka.weka.jvm import PORTABLE_MATHS
 
 # Raise it when the same task starts to give another result, so that no cache serves the old one.
-_TASK_REVISION = 1
+_TASK_REVISION = 2
+_MEMOS = 6
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,19 @@ class WekaLearner:
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """The training rows, followed by the validation rows. A worker keeps `memos` about them."""
+    """The training rows, followed by the validation rows."""
 
     table: Table
     training_count: int
-    memos: dict[int, dict[Hashable, Any]] = field(default_factory=dict)
+    _memos: dict[Hashable, dict[Hashable, Any]] = field(default_factory=dict)
+
+    def memo(self, rows: Ints, sampled: int) -> dict[Hashable, Any]:
+        """A worker's notes on `sampled` of these rows. Those used longest ago are forgotten."""
+        key = (rows.tobytes(), sampled)
+        self._memos[key] = found = self._memos.pop(key, {})
+        if len(self._memos) > _MEMOS:
+            del self._memos[next(iter(self._memos))]
+        return found
 
     @property
     def training_rows(self) -> Ints:
@@ -165,8 +174,7 @@ def fit_node(split: Partition, task: NodeTask, keep_model: bool) -> NodeFit:
     if not task.scores_rows:
         scored = scored.take(np.arange(len(task.rows), len(rows)))
     if task.shaper:
-        is_root = len(task.rows) == split.training_count and not task.inherited
-        memo = split.memos.setdefault(len(training), {}) if is_root else {}
+        memo = {} if task.inherited else split.memo(task.rows, len(training))
         shaping = task.shaper.fit(training, memo)
         training, scored = shaped(training, shaping), shaped(scored, shaping)
     empty = header(scored.schema)

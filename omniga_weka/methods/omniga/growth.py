@@ -23,7 +23,7 @@ _SMOTE_RATIO = 5
 
 
 class Unfit(Exception):
-    """Weka refused one of the tree's nodes."""
+    """One of the tree's nodes cannot be trained."""
 
 
 def paper_min_rows(training_count: int) -> float:
@@ -48,7 +48,7 @@ class Rules:
     """Where the protocols grow trees differently.
 
     With `free_thresholds`, a gene's threshold picks a quantile of the node's training scores.
-    With `whole_splits`, a node either has a cut and both children, or none.
+    With `whole_splits`, a node with children needs a cut, and no child is too small.
     """
 
     min_rows: int = 0
@@ -109,8 +109,10 @@ class Growth:
 
     async def _node(self, plan: Plan, rows: Ints, reached: Ints, parent: _Parent | None) -> Node:
         node, probability = await self._train(plan, rows, parent)
-        if not any(plan.children) or (self.rules.whole_splits and node.cut is None):
+        if not any(plan.children):
             return node
+        if self.rules.whole_splits and node.cut is None:
+            raise Unfit("No cut divides the rows.")
         values = self.shared.value.table.values
         first = node.goes_first(probability[rows], values, rows)
         reached_first = node.goes_first(probability[reached], values, reached)

@@ -61,7 +61,9 @@ class ReadableEncoding(Encoding):
             return _leaf(plan, min(most, term_count(replace(plan, children=()))))
         own = min(term_count(first), most - 1 - min(term_count(second), (most - 1) // 2))
         children = (_leaf(first, own), _leaf(second, min(term_count(second), most - 1 - own)))
-        return replace(_leaf(plan, most), finds_regimes=True, children=children)
+        # Terms that mimic the regimes would hide the cut, so the root sees plain columns.
+        linear = replace(self.recipe, shape="numbers", axes=1)
+        return replace(plan, recipe=linear, children=children)
 
 
 class ReadableProtocol(CrossValidated[Scorecard]):
@@ -93,7 +95,7 @@ class ReadableProtocol(CrossValidated[Scorecard]):
         light = {"ridge": min(learners[0].parameters.get("ridge", [0]))}
         halves = dict.fromkeys([(most - 1) // 2, min(2, (most - 1) // 2)])
         trees = [[node(count)] for count in dict.fromkeys([most, 1, 0, *range(most, 0, -1)])]
-        trees[3:3] = [[node(most, "regimes"), *[node(half) | light] * 2] for half in halves]
+        trees[3:3] = [[node(0, "regimes"), *[node(half) | light] * 2] for half in halves]
         course = (self._breeder(encoding), self._fitness, settings.generations)
         first = self._first_generation(encoding, trees)
         self.searches = [Search(self.problem, encoding, first, *course, self.context.on_trial)]

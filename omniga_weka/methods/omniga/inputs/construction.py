@@ -13,17 +13,17 @@ from omniga_weka.methods.omniga.inputs.axes import class_axes
 from omniga_weka.methods.omniga.inputs.conditions import both_sides, conditions_on
 from omniga_weka.methods.omniga.inputs.selection import Pilot, select, standardised
 from omniga_weka.methods.omniga.inputs.survey import Survey
-from omniga_weka.methods.omniga.inputs.terms import Clause, PowerLaw, Sum, Term
+from omniga_weka.methods.omniga.inputs.terms import Clause, PowerLaw, Sum, Term, values_of
 
 _PAIRED_COLUMNS = 11
-CLAUSE_COLUMNS = 7
+_CLAUSE_COLUMNS = 7
 _PAIRING_ROWS = 2000
 
 
-def clauses(survey: Survey, columns: Sequence[int]) -> Iterator[Term]:
+def _clauses(survey: Survey, columns: Sequence[int]) -> Iterator[Term]:
     """Pairs of each column's most telling condition, or its opposite."""
     sides = []
-    for column in columns[:CLAUSE_COLUMNS]:
+    for column in columns[:_CLAUSE_COLUMNS]:
         if conditions := conditions_on(survey, column):
             held = np.column_stack([Clause((each,)).of(survey.table.values) for each in conditions])
             best, *rest = (conditions[at] for at in np.argsort(-survey.merits(held), kind="stable"))
@@ -68,10 +68,9 @@ def chosen(
     limit: float = 30,
     second_look: bool = False,
 ) -> tuple[Term, ...]:
-    terms, values = list(prices), np.asfortranarray(survey.table.values[rows])
-    if not terms:
+    if not (terms := list(prices)):
         return ()
-    features = standardised(np.array([term.of(values) for term in terms]), limit)
+    features = standardised(values_of(terms, survey.table.values[rows]), limit)
     return tuple(terms[at] for at in select(prices, features, pilot, count, second_look))
 
 
@@ -83,7 +82,7 @@ def constructed(
     if draw:
         places = np.arange(1, len(columns) + 1) * RandomState(draw).random(len(columns))
         columns = columns[np.argsort(places, kind="stable")]
-    kinds = (ratios, _sums_and_products, clauses)
+    kinds = (ratios, _sums_and_products, _clauses)
     prices = {term: 0.0 for kind in kinds for term in kind(survey, columns.tolist())}
     rows, given = sample_rows(survey.table.classes, _PAIRING_ROWS), np.empty((0, len(survey.table)))
     if beyond_linear:

@@ -11,7 +11,6 @@ from omniga_weka.core.arithmetic import log, on_grid, product, softmax, solve
 from omniga_weka.core.table import Floats
 from omniga_weka.methods.omniga.inputs.terms import Term
 
-_RIDGE = 3.0
 _STEPS = 6
 _SETTLED = 0.5  # Nats.
 
@@ -31,9 +30,9 @@ def standardised(features: Floats, limit: float) -> Floats:
 class Pilot:
     """A ridge logistic fit that goes on from its last state as features come and go."""
 
-    def __init__(self, given: Floats, targets: Floats, weights: Floats) -> None:
+    def __init__(self, given: Floats, targets: Floats, weights: Floats, ridge: float = 3.0) -> None:
         self.design = np.vstack([np.ones(len(targets)), given])
-        self._targets, self._weights = targets, weights
+        self._targets, self._weights, self._ridge = targets, weights, ridge
         self._coefficients = np.zeros((len(self.design), targets.shape[1]))
         self._coefficients[0] = log(np.sum(targets * weights[:, np.newaxis], axis=0) + 0.5)
         self._settle()
@@ -54,10 +53,12 @@ class Pilot:
         scores, shared = np.hsplit(sums, [self._errors.shape[1]])
         explained = product(shared, solve(self._curvature, np.eye(len(self.design)))) * shared
         own = (squares @ on_grid(self._weighted[:1].T, 0))[:, 0] - explained.sum(axis=1)
-        return np.asarray(np.sum(scores * scores, axis=1) / (2 * (np.maximum(own, 0) + _RIDGE)))
+        return np.asarray(
+            np.sum(scores * scores, axis=1) / (2 * (np.maximum(own, 0) + self._ridge))
+        )
 
     def _settle(self) -> None:
-        ridge = np.append(0.01, np.full(len(self.design) - 1, _RIDGE))[:, np.newaxis]
+        ridge = np.append(0.01, np.full(len(self.design) - 1, self._ridge))[:, np.newaxis]
         design, mass = on_grid(self.design), self._targets * self._weights[:, np.newaxis]
 
         def tried(point: Floats) -> tuple[float, Floats, Floats]:
@@ -67,7 +68,7 @@ class Pilot:
 
         state = tried(self._coefficients)
         for left in range(_STEPS, -1, -1):
-            loss, self._coefficients, fitted = state
+            self.loss, self._coefficients, fitted = state
             self.probabilities, self._errors = fitted, mass - fitted * self._weights[:, np.newaxis]
             # A bound on the curvature that serves all classes, and is exact for two.
             bound = 2 * np.max(fitted * (1 - fitted), axis=1) + 0.002
@@ -79,7 +80,7 @@ class Pilot:
                 return
             # A full step overshoots where a class is rare.
             shorter = (tried(self._coefficients + step / 2**halved) for halved in range(6))
-            state = next((each for each in shorter if each[0] < loss), state)
+            state = next((each for each in shorter if each[0] < self.loss), state)
 
 
 def select(

@@ -1,5 +1,6 @@
 """Features constructed from a row's own values, in the user's units. NaN stands for unknown."""
 
+from collections.abc import Iterable
 from typing import ClassVar, TypeAlias
 
 import numpy as np
@@ -109,3 +110,9 @@ class Missing(_Term, frozen=True, tag="missing"):
 
 
 Term: TypeAlias = Capped | PowerLaw | Sum | Clause | Missing
+
+
+def values_of(terms: Iterable[Term], values: Floats) -> Floats:
+    """A term a line."""
+    by_column = np.asfortranarray(values)
+    return np.array([term.of(by_column) for term in terms])
