@@ -8,10 +8,12 @@ from typing import Annotated, Any, Literal, TypeAlias
 import numpy as np
 from msgspec import Meta
 
+from omniga_weka.core.arithmetic import significant
 from omniga_weka.core.errors import InputError
 from omniga_weka.core.model import Prediction
 from omniga_weka.core.notices import warn
 from omniga_weka.core.table import Floats, Schema, Table
+from omniga_weka.core.thresholds import at_threshold
 
 Kind: TypeAlias = Literal["sensitivity", "specificity", "threshold"]
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
@@ -54,8 +56,7 @@ def decide(schema: Schema, probabilities: Floats, threshold: float | None) -> Pr
     """Without a threshold for the positive class, the most probable class is chosen."""
     if threshold is None:
         return Prediction(probabilities, probabilities.argmax(axis=1))
-    reached = probabilities[:, schema.positive] >= threshold
-    return Prediction(probabilities, np.where(reached, schema.positive, 1 - schema.positive))
+    return Prediction(probabilities, at_threshold(probabilities, threshold, schema.positive))
 
 
 def threshold_for(aim: Aim, table: Table, *probabilities: Floats) -> float:
@@ -92,5 +93,5 @@ def threshold_for(aim: Aim, table: Table, *probabilities: Floats) -> float:
 
 def _short_number(above: float, up_to: float) -> float:
     """One near the middle with few digits, so that the threshold in print is the one in force."""
-    rounded = (float(f"{(above + up_to) / 2:.{digits}g}") for digits in range(3, 18))
+    rounded = (significant((above + up_to) / 2, digits) for digits in range(3, 18))
     return next((number for number in rounded if above < number <= up_to), up_to)

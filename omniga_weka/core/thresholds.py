@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from omniga_weka.core.arithmetic import significant
 from omniga_weka.core.calibration import calibrate
 from omniga_weka.core.metrics import METRICS
 from omniga_weka.core.scores import Counts
@@ -60,7 +61,7 @@ def tune_threshold(probability: Floats, truth: Bools, weights: Floats, metric: s
     best = np.flatnonzero(scores[1:] == scores[1:].max()) + 1
     # If every row should be positive, a threshold near 0 would let this class swamp any others.
     chosen = best[-1] if best[0] == 1 else best[len(best) // 2]
-    return min(float(f"{_probability_at(int(chosen)):.3g}"), _HIGHEST)
+    return min(significant(_probability_at(int(chosen)), 3), _HIGHEST)
 
 
 def uses_thresholds(metric: str) -> bool:
@@ -83,9 +84,13 @@ def tune_thresholds(table: Table, out_of_fold: Floats, metric: str) -> tuple[flo
     )
 
 
+def at_threshold(probabilities: Floats, threshold: float, positive: int) -> Ints:
+    return np.where(probabilities[:, positive] >= threshold, positive, 1 - positive)
+
+
 def decide(probabilities: Floats, thresholds: Sequence[float], positive: int, metric: str) -> Ints:
     if len(thresholds) == 1:
-        return np.where(probabilities[:, positive] >= thresholds[0], positive, 1 - positive)
+        return at_threshold(probabilities, thresholds[0], positive)
     return choose_among(probabilities, list(thresholds), metric)
 
 

@@ -158,11 +158,32 @@ def test_inputs_are_whole_and_a_row_s_do_not_depend_on_the_others(
     """No gap reaches a learner, so SMOTE never meets a missing number."""
     table, new = noisy_table(rows=rows, seed=seed), noisy_table(rows=20, seed=seed + 1).values
     new[0, :3], new[1] = [1e300, -1e300, 0], np.nan
-    recipe = Recipe(shape, constructed=3, axes=axes, focus=0.5, max_categories=9, max_terms=3)
+    mixing = {"focus": 0.5, "whitening": seed % 2}
+    recipe = Recipe(shape, constructed=3, axes=axes, **mixing, max_categories=9, max_terms=3)
     inputs = recipe.fit(table, {})
     schema, seen = inputs.apply(table.schema, new)
     assert np.isfinite(seen[:, ~schema.nominal]).all() and seen.shape == (20, len(schema.columns))
     assert np.array_equal(seen[5:6], inputs.apply(table.schema, new[5:6])[1], equal_nan=True)
+
+
+def test_whitening_finds_a_class_in_the_small_differences_of_columns_that_move_together():
+    random = np.random.RandomState(0)
+    own = random.normal(size=(2000, 6))
+    X, y = own + 10 * random.normal(size=(2000, 1)), np.abs(own[:, 0] - own[:, 1]) > 1
+
+    def loss(whitening):
+        node = {
+            "learner": "RandomCommittee",
+            "shape": "rotated",
+            "focus": 0,
+            "whitening": whitening,
+        }
+        others = load_settings("cv", None, 600, 1).first_generation
+        one_tree = {"cv": {"first_generation": [[node], *others]}}
+        model = OmniGAClassifier(population=2, settings=one_tree).fit(X[:600], y[:600])
+        return log_loss(y[600:], model.predict_proba(X[600:]))
+
+    assert loss(0.1) < 0.9 * loss(0)
 
 
 SCRIPT = """

@@ -5,12 +5,17 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from omniga_weka import InputError, OmniGAClassifier, load, write_report
+from omniga_weka import InputError, OmniGAClassifier, load, prepare, write_report
 from omniga_weka.engine import pool
+from omniga_weka.methods.omniga.inputs.clause_growth import grown_clauses
+from omniga_weka.methods.omniga.inputs.readable_terms import readable_terms
 from omniga_weka.methods.omniga.inputs.selection import Pilot, standardised
+from omniga_weka.methods.omniga.inputs.survey import Survey
 
 
 def cohort(rows, seed=0):
@@ -80,6 +85,32 @@ def test_it_finds_two_regimes_and_five_terms(planted):
     )
     assert older == pytest.approx({"a": 2, "b": -1.5}, rel=0.15)
     assert younger == pytest.approx({"c": -2, "site = hill": 3}, rel=0.15)
+
+
+def test_it_finds_a_clause_of_three_conditions_and_leaves_a_straight_effect_uncapped():
+    random = np.random.RandomState(0)
+    X = pd.DataFrame(random.randint(2, size=(1500, 6)), columns=list("abcdef"))
+    X["dose"] = random.normal(size=1500).round(2)
+    score = 5 * (X.a & X.c & (1 - X.e)) + 2 * X.dose - 1
+    table = prepare(X, score + random.logistic(size=1500) > 0, groups=False).table
+    terms = readable_terms(Survey(table, 9), 100, 2)
+    assert {each.text(table.schema) for each in terms} == {"dose", "a = 1 and c = 1 and e = 0"}
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 999), st.integers(3, 80))
+def test_a_grown_clause_is_short_names_no_column_twice_and_holds_somewhere(noisy_table, seed, rows):
+    table = noisy_table(rows=rows, seed=seed)
+    clauses = grown_clauses(Survey(table, 9), np.arange(rows), np.random.RandomState(seed))
+    assert len(set(clauses)) == len(clauses) and (clauses or rows < 10)
+    for clause in clauses:
+        assert len(set(clause.columns)) == len(clause.columns) <= 3
+        assert 3 <= clause.of(table.values).sum() < rows
+
+
+def test_a_table_that_no_cut_divides_gets_one_node():
+    X, y = cohort(40)
+    assert OmniGAClassifier("readable", generations=0).fit(X, y).model_.scorecard.split is None
 
 
 @pytest.mark.parametrize("seed", range(3))

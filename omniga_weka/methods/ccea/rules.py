@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from omniga_weka.core.arithmetic import significant
 from omniga_weka.core.table import Bools, Floats, Schema
 
 
@@ -14,7 +15,7 @@ def exact_text(value: float) -> str:
 def cut_between(below: float, above: float) -> float:
     """The shortest decimal near the middle of a gap between two observed values."""
     middle, reach = below / 2 + above / 2, above / 8 - below / 8
-    shortened = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    shortened = (significant(middle, digits) for digits in range(1, 18))
     return next((cut for cut in shortened if abs(cut - middle) <= reach and cut < above), below)
 
 

@@ -19,9 +19,10 @@ from omniga_weka.methods.omniga.genome import Genome, Plan
 from omniga_weka.methods.omniga.growth import Rules, Unfit
 from omniga_weka.methods.omniga.inputs.survey import Survey
 from omniga_weka.methods.omniga.model import stored
-from omniga_weka.methods.omniga.protocol import NAMED_FEATURES, Conclusion
+from omniga_weka.methods.omniga.protocol import Conclusion
 from omniga_weka.methods.omniga.search import Search, Trial
 from omniga_weka.methods.omniga.tree import Node
+from omniga_weka.methods.omniga.view import NAMED_FEATURES
 from omniga_weka.weka.storage import Snapshot
 
 _RANKING_ROWS = 2000

@@ -25,13 +25,13 @@ from omniga_weka.methods.omniga.model import stored
 from omniga_weka.methods.omniga.operators import breed, random_genome
 from omniga_weka.methods.omniga.problem import Problem
 from omniga_weka.methods.omniga.protocol import (
-    NAMED_FEATURES,
     Conclusion,
     FitContext,
     SearchProtocol,
 )
 from omniga_weka.methods.omniga.search import Search, StopPoint, merit
 from omniga_weka.methods.omniga.tree import Node, Outcome
+from omniga_weka.methods.omniga.view import NAMED_FEATURES
 from omniga_weka.weka.storage import Snapshot
 
 SCHEMES = ("tree", "vote", "forest")

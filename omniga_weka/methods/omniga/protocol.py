@@ -20,8 +20,6 @@ Answer = TypeVar("Answer")
 # What answers one table's question, and the facts of its choice.
 Conclusion: TypeAlias = tuple[Answer, dict[str, Any]]
 
-NAMED_FEATURES = 30
-
 
 @dataclass(frozen=True)
 class FitContext:

@@ -132,12 +132,13 @@ class ReadableProtocol(CrossValidated[Scorecard]):
 
         So a single node gives way to a fuller one that trails by less than a standard error.
         """
-        held = self.problem.held_out
+        assert best.outcome
+        groups, lowest = self.problem.held_out.groups, self._losses(best.outcome)
 
         def is_as_good(trial: Trial) -> bool:
-            assert trial.outcome and best.outcome
-            gaps = self._losses(trial.outcome) - self._losses(best.outcome)
-            return best.fitness - trial.fitness <= standard_error(gaps, held.groups)
+            assert trial.outcome
+            gaps = self._losses(trial.outcome) - lowest
+            return best.fitness - trial.fitness <= standard_error(gaps, groups)
 
         singles = [each for each in trials if each.plan.size == 1 == best.plan.size]
         rivals = filter(is_as_good, singles)

@@ -13,7 +13,7 @@ from omniga_weka.methods.omniga.preparation import Preparation
 from omniga_weka.methods.omniga.tree import Node
 from omniga_weka.methods.weka.names import plain_name
 
-_NAMED_FEATURES = 30
+NAMED_FEATURES = 30
 _NAMED_TERMS = 2
 _CUT_DIGITS = 12
 _LAYERS = {"axis": ("axis", "axes"), "hinge": ("hinge", "hinges"), "wave": ("wave", "waves")}
@@ -133,7 +133,7 @@ def search_size(search: Mapping[str, Any]) -> str:
 
 
 def features_line(schema: Schema, columns: Ints, ranking: Sequence[int] | None) -> str:
-    names = [schema.columns[at].name for at in ranking or columns[:_NAMED_FEATURES]]
+    names = [schema.columns[at].name for at in ranking or columns[:NAMED_FEATURES]]
     rest = len(columns) - len(names)
     listed = ", ".join(names) + f" and {rest} more" * (rest > 0)
     return f"Features{', from the most telling alone' * bool(ranking)}: {listed}"

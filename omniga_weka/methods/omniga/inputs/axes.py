@@ -15,7 +15,7 @@ from omniga_weka.methods.omniga.inputs.features import Layer
 
 _STEPS = 50
 _SETTLED = 1e-6
-_GRADIENT_ROWS = 400
+_GRADIENT_ROWS, _WHITENING_ROWS = 400, 1000
 _PILOT_PENALTY = 0.3
 RANDOM_FEATURES = 300
 
@@ -73,26 +73,37 @@ def random_layer(
 
 
 def random_directions(
+    features: Floats, factors: Floats, whitening: float, random: RandomState
+) -> Floats:
+    """Where columns move together, nearly all directions follow that one movement.
+
+    Ridge regressions of noise, with `whitening` as their penalty, also follow how they differ.
+    """
+    if not whitening:
+        return _bell((len(factors), RANDOM_FEATURES), random) * factors[:, np.newaxis]
+    sample = features[:: -(-len(features) // _WHITENING_ROWS)]
+    noise = _bell((len(sample), RANDOM_FEATURES), random)
+    return class_axes(sample, factors, noise, np.ones(len(sample)), whitening).weights
+
+
+def focused(
     features: Floats,
-    factors: Floats,
+    directions: Floats,
     targets: Floats,
     weights: Floats,
     focus: float,
     random: RandomState,
 ) -> Floats:
-    """A share `focus` of their variance lies along the slopes of a first fit to the classes."""
-    directions = _bell((len(factors), RANDOM_FEATURES), random) * factors[:, np.newaxis]
-    if not focus:
-        return directions
+    """With a share `focus` of their variance along the slopes of a first fit to the classes."""
     hinges = random_layer(features, directions, "hinge", 1, random)
     bent = hinges.apply(features)
     axes = class_axes(bent, np.ones(RANDOM_FEATURES), targets, weights, _PILOT_PENALTY).weights
     rows = random.randint(len(features), size=_GRADIENT_ROWS)
     of_class = axes.T[random.randint(axes.shape[1], size=_GRADIENT_ROWS)]
     slopes = product(hinges.weights, ((bent[rows] > 0) * of_class).T)
-    focused = product(slopes, _bell((_GRADIENT_ROWS, RANDOM_FEATURES), random))
+    mixed = product(slopes, _bell((_GRADIENT_ROWS, RANDOM_FEATURES), random))
     return np.asarray(
-        np.sqrt(focus) * _unit_spread(features, focused)
+        np.sqrt(focus) * _unit_spread(features, mixed)
         + np.sqrt(1 - focus) * _unit_spread(features, directions)
     )
 

@@ -1,5 +1,7 @@
 """Grows many short clauses, each along one random branch of a decision tree."""
 
+from itertools import chain
+
 import numpy as np
 from numpy.random import RandomState
 
@@ -11,15 +13,16 @@ from omniga_weka.methods.omniga.inputs.terms import Clause
 
 _BRANCHES, _LONGEST = 100, 3
 _COLUMNS, _MOST_ROWS, _LEAST_ROWS = 30, 2000, 3
-_TRIED_SHARE, _LEAST_TRIED = 0.02, 4
+_LEAST_TRIED = 4
 
 
 def grown_clauses(survey: Survey, rows: Ints, random: RandomState) -> list[Clause]:
     """A branch takes the best of a few random conditions at each step. Each step is a clause."""
-    on_columns = (conditions_on(survey, column) for column in survey.ranking[:_COLUMNS].tolist())
-    conditions = [side for own in on_columns for each in own for side in both_sides(each)]
-    if not conditions:
+    on_columns = (conditions_on(survey, at) for at in survey.best_columns(_COLUMNS).tolist())
+    sides = [[side for each in own for side in both_sides(each)] for own in on_columns if own]
+    if not sides:
         return []
+    conditions, counts = list(chain(*sides)), np.array(list(map(len, sides)))
     sample = survey.table.take(rows[sample_rows(survey.table.classes[rows], _MOST_ROWS)])
     values, columns = np.asfortranarray(sample.values), np.array([x.column for x in conditions])
     holds = np.packbits([each.matches(values) for each in conditions], axis=1)
@@ -30,8 +33,9 @@ def grown_clauses(survey: Survey, rows: Ints, random: RandomState) -> list[Claus
     branches, taken = np.arange(_BRANCHES), np.empty((_BRANCHES, 0), dtype=np.int64)
     found: dict[tuple[int, ...], None] = {}
     for _ in range(_LONGEST):
-        width = max(_LEAST_TRIED, int(_TRIED_SHARE * len(conditions)))
-        tried = random.randint(len(conditions), size=(_BRANCHES, width))
+        # Columns are drawn evenly, however many cuts they have.
+        drawn = random.randint(len(sides), size=(_BRANCHES, max(_LEAST_TRIED, len(sides) // 3)))
+        tried = (np.cumsum(counts) - counts)[drawn] + random.randint(counts[drawn])
         within = holds[tried] & reached
         size, hits, all_rows, all_hits = (
             np.bitwise_count(each).sum(axis=2, dtype=float)

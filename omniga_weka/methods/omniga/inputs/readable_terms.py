@@ -1,19 +1,18 @@
 """Picks a few terms that a person can read, by a node's training rows."""
 
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 import numpy as np
 from numpy.random import RandomState
 
-from omniga_weka.core.table import Floats, Ints
+from omniga_weka.core.table import Ints
 from omniga_weka.engine.tasks import sample_rows
 from omniga_weka.methods.omniga.inputs import teachers
 from omniga_weka.methods.omniga.inputs.clause_growth import grown_clauses
 from omniga_weka.methods.omniga.inputs.conditions import conditions_on
 from omniga_weka.methods.omniga.inputs.construction import chosen, ratios
-from omniga_weka.methods.omniga.inputs.selection import Pilot, standardised
+from omniga_weka.methods.omniga.inputs.selection import Pilot, by_elimination, standardised
 from omniga_weka.methods.omniga.inputs.survey import Survey
 from omniga_weka.methods.omniga.inputs.terms import Capped, Clause, Missing, Term, values_of
 
@@ -22,7 +21,7 @@ _CELLS, _LEAST_COLUMNS, _RATIO_COLUMNS = 120_000, 30, 7
 # In nats. A kind with more candidates wins more often by chance, and is harder to read.
 _PRICES = {"column": 0, "mark": 0.3, "cap": 0.4, "cut": 0.6, "ratio": 1}
 _CLAUSE_PRICES = {2: 2.5, 3: 4.0}
-_CAP_PRICE = 1.0
+_PRICE_BESIDE_PLAIN = 5.0
 
 
 def _single_terms(survey: Survey, column: int) -> Iterator[tuple[Term, str]]:
@@ -69,27 +68,23 @@ def readable_terms(survey: Survey, among: int, count: int) -> tuple[Term, ...]:
         return ()
     rows, clauses = _rows_and_clauses(survey)
     prices = readable_candidates(survey, min(among, max(_LEAST_COLUMNS, _CELLS // len(rows))))
-    taught = teachers.taught(survey, rows, clauses)
-
-    weights, nothing = survey.table.weights[rows], np.empty((0, len(rows)))
-    terms = chosen(survey, prices, rows, Pilot(nothing, taught, weights), count, second_look=True)
-    ordered = chosen(
-        survey, {term: prices[term] for term in terms}, rows, Pilot(nothing, taught, weights), count
-    )
-    pilot = Pilot(nothing, survey.targets[rows], weights)
-    return _straightened(list(ordered), survey.table.values[rows], pilot)
+    taught, weights = teachers.taught(survey, rows, clauses), survey.table.weights[rows]
+    pilot = Pilot(np.empty((0, len(rows))), taught, weights)
+    terms = chosen(survey, prices, rows, pilot, count, second_look=True)
+    return _in_order(terms, prices, survey, rows) if terms else ()
 
 
-def _straightened(terms: list[Term], values: Floats, pilot: Pilot) -> tuple[Term, ...]:
-    """Teachers and score tests bend straight effects, so a fit to the classes judges each cap."""
-    for at in range(len(terms)):
-        term, straight = terms[at], copy(pilot)
-        plain = Capped(term.column) if isinstance(term, Capped) else term
-        features = standardised(values_of([term, plain], values), 30)
-        pilot.add(features[0])
-        if plain not in terms[: at + 1]:
-            straight.add(features[1])
-            if straight.loss < pilot.loss + _CAP_PRICE:
-                terms, pilot = [term if each == plain else each for each in terms], straight
-                terms[at] = plain
-    return tuple(terms)
+def _in_order(
+    terms: Sequence[Term], prices: Mapping[Term, float], survey: Survey, rows: Ints
+) -> tuple[Term, ...]:
+    """Teachers and score tests bend straight effects, so here the classes judge each cap too."""
+    values, weights = survey.table.values[rows], survey.table.weights[rows]
+
+    def ranked(costs: dict[Term, float]) -> list[Term]:
+        features = standardised(values_of(costs, values), 30)
+        return by_elimination(costs, Pilot(features, survey.targets[rows], weights))
+
+    plain = {term: Capped(term.column) for term in terms if isinstance(term, Capped)}
+    kept = ranked({term: prices[term] for term in (*terms, *plain.values())})[: len(terms)]
+    twins = [cap for cap, own in plain.items() if cap != own and own in kept]
+    return tuple(ranked({x: _PRICE_BESIDE_PLAIN if x in twins else prices[x] for x in kept}))

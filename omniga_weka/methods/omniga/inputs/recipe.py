@@ -13,6 +13,7 @@ from omniga_weka.core.table import Schema, Table
 from omniga_weka.methods.omniga.inputs.axes import (
     RANDOM_FEATURES,
     class_axes,
+    focused,
     random_directions,
     random_layer,
 )
@@ -52,6 +53,7 @@ class Genes:
     axes: Annotated[float, Meta(ge=0)] = 0
     sharpness: Annotated[float, Meta(gt=0)] = 1
     focus: Annotated[float, Meta(ge=0, le=1)] = 0
+    whitening: Annotated[float, Meta(ge=0)] = 0
     draw: Annotated[int, Meta(ge=0)] = 0
 
 
@@ -72,6 +74,7 @@ class Recipe(Genes):
             own,
             sharpness=own.sharpness if own.shape == "waves" else 1,
             focus=own.focus if mixes else 0,
+            whitening=own.whitening if mixes else 0,
             draw=own.draw if mixes or own.constructed else 0,
         )
 
@@ -135,10 +138,13 @@ class Recipe(Genes):
         if not len(coding):
             return Part(coding)
         (features, factors), random = survey.standard(coding), RandomState(self.draw)
-        labels = (survey.targets, survey.table.weights)
-        directions = random_directions(features, factors, *labels, self.focus, random)[:, :count]
+        directions = random_directions(features, factors, self.whitening, random)
+        if self.focus:
+            labels = (survey.targets, survey.table.weights)
+            directions = focused(features, directions, *labels, self.focus, random)
         bend: Any = {"rotated": "axis", "hinges": "hinge", "waves": "wave"}[self.shape]
-        return Part(coding, (random_layer(features, directions, bend, self.sharpness, random),))
+        layer = random_layer(features, directions[:, :count], bend, self.sharpness, random)
+        return Part(coding, (layer,))
 
     def _terms_alone(self, whole: Survey) -> Inputs:
         """Scaled linearly, with a round median for a gap, so that the fit can be printed."""

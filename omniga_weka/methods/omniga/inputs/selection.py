@@ -57,6 +57,12 @@ class Pilot:
             np.sum(scores * scores, axis=1) / (2 * (np.maximum(own, 0) + self._ridge))
         )
 
+    def shares(self) -> Floats:
+        """The log likelihood that each feature in the fit adds, by Wald's test."""
+        variances = np.diag(solve(self._curvature, np.eye(len(self.design))))
+        contrasts = self._coefficients - self._coefficients.mean(axis=1, keepdims=True)
+        return np.asarray(np.sum(contrasts * contrasts, axis=1) / (2 * variances))[1:]
+
     def _settle(self) -> None:
         ridge = np.append(0.01, np.full(len(self.design) - 1, self._ridge))[:, np.newaxis]
         design, mass = on_grid(self.design), self._targets * self._weights[:, np.newaxis]
@@ -68,7 +74,7 @@ class Pilot:
 
         state = tried(self._coefficients)
         for left in range(_STEPS, -1, -1):
-            self.loss, self._coefficients, fitted = state
+            loss, self._coefficients, fitted = state
             self.probabilities, self._errors = fitted, mass - fitted * self._weights[:, np.newaxis]
             # A bound on the curvature that serves all classes, and is exact for two.
             bound = 2 * np.max(fitted * (1 - fitted), axis=1) + 0.002
@@ -80,7 +86,7 @@ class Pilot:
                 return
             # A full step overshoots where a class is rare.
             shorter = (tried(self._coefficients + step / 2**halved) for halved in range(6))
-            state = next((each for each in shorter if each[0] < self.loss), state)
+            state = next((each for each in shorter if each[0] < loss), state)
 
 
 def select(
@@ -105,3 +111,13 @@ def select(
         pilot.remove(first)
         add_best()
     return chosen
+
+
+def by_elimination(prices: Mapping[Term, float], pilot: Pilot) -> list[Term]:
+    """The pilot's terms, from the last to go when the least useful is dropped again and again."""
+    left, gone = list(prices), list[Term]()
+    while left:
+        weakest = int(np.argmin(pilot.shares() - [prices[term] for term in left]))
+        gone.insert(0, left.pop(weakest))
+        pilot.remove(weakest + 1)
+    return gone

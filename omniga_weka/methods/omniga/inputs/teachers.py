@@ -29,8 +29,7 @@ def _teachers(survey: Survey, rows: Ints) -> Iterator[tuple[Floats, Floats, floa
     for pieces, penalty in ((8, 1.0), (5, 10.0), (1, 1.0)):
         features, factors = survey.standard(survey.coding(pieces).of_columns(best))
         yield (features := features[rows]), factors, penalty
-    random, labels = RandomState(0), (survey.targets[rows], survey.table.weights[rows])
-    directions = random_directions(features, factors, *labels, 0, random)
+    directions = random_directions(features, factors, 0, random := RandomState(0))
     hinges = random_layer(features, directions, "hinge", 1, random).apply(features)
     yield hinges, np.ones(hinges.shape[1]), 2.0
 
