@@ -17,7 +17,7 @@ def _own(title: str, place: str, summary: str = "") -> Method:
 
 
 METHODS = {
-    "omniga": _own("OmniGA", "omniga:OmniGAClassifier", "evolved trees of Weka models"),
+    "omniga": _own("OmniGA", "omniga:OmniGAClassifier", "blended or evolved trees of Weka models"),
     "nldt": _own("NLDT", "nldt:NLDTClassifier", "a few nonlinear formulas"),
     "ccea": _own("CCEA", "ccea:CCEAClassifier", "if-then rules"),
     "weka": _own("Weka", "weka:WekaClassifier", "one Weka classifier"),

@@ -248,3 +248,25 @@ def test_a_model_of_no_terms_still_scores_every_row(readable, predict, top):
     noise = lines("age,dose,y", lambda n: f"{n // 2 % 3}.5,{n // 2 % 5}.5,{n % 2}", 60)
     assert readable(noise if top else noise.split("\n", 1)[1]) == []
     assert len(chosen(predict(top + "0.5,1.5\n1.5,2.5\n2.5,3.5\n")).split()) == 3
+
+
+EXTRAS = """spend,region,seen,toxin,ward,age
+1.5,NA,01/02/2024,<0.5,East,51
+0.5,EU,03/04/2024,0.75,east,52
+2.5,EU,03/05/2024,1.25,east,53
+"""
+
+
+def test_with_a_model_nothing_is_guessed_of_other_columns(train):
+    train(REGIONS, "--nominal region")
+    Path("new.csv").write_text(EXTRAS)
+    data = read_data("new.csv", model=load("model"))
+    assert data.frame.iloc[0].tolist() == [1.5, "NA", "01/02/2024", "<0.5", "East", 51]
+    assert not data.notes
+
+
+def test_without_a_model_a_stray_word_costs_only_a_column_that_is_not_needed(tmp_path):
+    (tmp_path / "new.csv").write_text(EXTRAS)
+    data = read_data(tmp_path / "new.csv", needed=["spend"])
+    assert list(data.frame) == ["spend", "region", "ward", "age"]
+    assert any("'toxin': it is not needed" in note for note in data.notes)
