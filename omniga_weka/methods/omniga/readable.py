@@ -130,7 +130,7 @@ class ReadableProtocol(CrossValidated[Scorecard]):
     def _fullest_as_good(self, best: Trial, trials: Sequence[Trial]) -> Trial:
         """On few rows a short model often leads by luck, and a fit to all rows bears more terms.
 
-        So a single node gives way to a fuller one that trails by less than a standard error.
+        So a single node gives way to a fuller one that trails by under two standard errors.
         """
         assert best.outcome
         groups, lowest = self.problem.held_out.groups, self._losses(best.outcome)
@@ -138,7 +138,7 @@ class ReadableProtocol(CrossValidated[Scorecard]):
         def is_as_good(trial: Trial) -> bool:
             assert trial.outcome
             gaps = self._losses(trial.outcome) - lowest
-            return best.fitness - trial.fitness <= standard_error(gaps, groups)
+            return best.fitness - trial.fitness <= 2 * standard_error(gaps, groups)
 
         singles = [each for each in trials if each.plan.size == 1 == best.plan.size]
         rivals = filter(is_as_good, singles)

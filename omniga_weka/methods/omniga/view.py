@@ -128,7 +128,7 @@ def search_size(search: Mapping[str, Any]) -> str:
     count = f"{bred} of {search['generations']}" if paying else search["generations"]
     return (
         f"Protocol {search['protocol']}, metric {search['metric']}, {search['population']} trees, "
-        f"{count} generations{', stopped early' if search['stopped_at'] else ''}."
+        f"{count} generation{'s' * (count != 1)}{', stopped early' * bool(search['stopped_at'])}."
     )
 
 
