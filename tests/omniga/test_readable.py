@@ -108,6 +108,16 @@ def test_a_grown_clause_is_short_names_no_column_twice_and_holds_somewhere(noisy
         assert 3 <= clause.of(table.values).sum() < rows
 
 
+@pytest.mark.parametrize("factor", [250, 2.54])
+def test_the_constant_ratio_of_one_measure_in_two_units_is_no_term(factor):
+    random = np.random.RandomState(0)
+    gifts = random.randint(1, 4, 300)
+    X = pd.DataFrame({"gifts": gifts, "volume": factor * gifts})
+    table = prepare(X, gifts + random.logistic(size=300) > 2, groups=False).table
+    terms = readable_terms(Survey(table, 9), 100, 30)
+    assert terms and not any("/" in each.text(table.schema) for each in terms)
+
+
 def test_a_table_that_no_cut_divides_gets_one_node():
     X, y = cohort(40)
     assert OmniGAClassifier("readable", generations=0).fit(X, y).model_.scorecard.split is None

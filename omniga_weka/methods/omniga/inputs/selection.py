@@ -11,6 +11,7 @@ from omniga_weka.core.arithmetic import log, on_grid, product, softmax, solve
 from omniga_weka.core.table import Floats
 from omniga_weka.methods.omniga.inputs.terms import Term
 
+_ROUNDING = 1e-12
 _STEPS = 6
 _SETTLED = 0.5  # Nats.
 
@@ -21,9 +22,12 @@ def standardised(features: Floats, limit: float) -> Floats:
     features = np.clip(features, -1e100, 1e100)
     features[gaps] = 0
     known = np.maximum(features.shape[1] - gaps.sum(axis=1, keepdims=True), 1)
-    features -= features.sum(axis=1, keepdims=True) / known
+    means = features.sum(axis=1, keepdims=True) / known
+    features -= means
     features[gaps] = 0
-    features /= np.sqrt(np.mean(features * features, axis=1, keepdims=True)) + 1e-100
+    spreads = np.sqrt(np.mean(features * features, axis=1, keepdims=True))
+    # The ratio of two columns that differ only in their unit varies by rounding alone.
+    features /= np.where(spreads > _ROUNDING * np.abs(means), spreads + 1e-100, np.inf)
     return np.clip(features, -limit, limit, out=features)
 
 
