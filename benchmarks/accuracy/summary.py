@@ -40,7 +40,7 @@ def _row(rows: pd.DataFrame, method: str, other: str) -> list[str] | None:
         str(len(gaps)),
         f"{np.expm1(loss.mean()):+.1%} ± {100 * loss.sem():.1f}",
         f"{sum(loss < 0)}",
-        f"{own['auc'].mean():.3f}, {theirs['auc'].mean():.3f}",
+        ", ".join(f"{each['auc'].groupby('dataset').mean().mean():.3f}" for each in (own, theirs)),
         *(f"{gaps[each].mean():+.4f} ± {gaps[each].sem():.4f}" for each in ("auc", "f1")),
         f"{gaps['auc'].median():+.4f}",
         *(f"{np.exp(ratios[each].mean()):.2f}" for each in COSTS),
