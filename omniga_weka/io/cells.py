@@ -69,8 +69,6 @@ def typed_table(grid: Grid, options: ReadOptions) -> DataFile:
             elif name in kinds.categories:
                 is_class = name in kinds.labels
                 typed[name] = guess.labels(written[name], kinds.categories[name], is_class)
-            elif kinds.by_model:
-                typed[name] = _spelled(written[name], options.missing)
             elif (values := guess.column(written[name], name in kinds.needed)) is not None:
                 typed[name] = values
     except WordError as error:

@@ -51,8 +51,7 @@ def read_data(
     ----------
     path : str or path
     model : fitted classifier, optional
-        Read the model's columns as it read them in training. Nothing is guessed of any
-        other: it holds plain numbers, or else text as it is spelled.
+        Read the model's columns as it read them in training, instead of guessing.
     encoding : str
         Of a text file. It is never guessed.
     sheet : str or int, optional

@@ -257,15 +257,7 @@ EXTRAS = """spend,region,seen,toxin,ward,age
 """
 
 
-def test_with_a_model_nothing_is_guessed_of_other_columns(train):
-    train(REGIONS, "--nominal region")
-    Path("new.csv").write_text(EXTRAS)
-    data = read_data("new.csv", model=load("model"))
-    assert data.frame.iloc[0].tolist() == [1.5, "NA", "01/02/2024", "<0.5", "East", 51]
-    assert not data.notes
-
-
-def test_without_a_model_a_stray_word_costs_only_a_column_that_is_not_needed(tmp_path):
+def test_a_stray_word_costs_only_a_column_that_is_not_needed(tmp_path):
     (tmp_path / "new.csv").write_text(EXTRAS)
     data = read_data(tmp_path / "new.csv", needed=["spend"])
     assert list(data.frame) == ["spend", "region", "ward", "age"]
