@@ -15,7 +15,7 @@ from omniga_weka.methods.ccea.rules import Condition
 from omniga_weka.methods.omniga.inputs.conditions import both_sides, conditions_on
 from omniga_weka.methods.omniga.inputs.selection import standardised
 from omniga_weka.methods.omniga.inputs.survey import Survey
-from omniga_weka.methods.omniga.inputs.terms import Clause
+from omniga_weka.methods.omniga.inputs.terms import Clause, values_of
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CATEGORIES = 3000, 60, 8
 _QUANTILES, _FINE_QUANTILES = 8, 40
@@ -35,7 +35,7 @@ def find_cut(table: Table, probabilities: Floats, min_rows: float) -> Clause | N
     terms, values = on_grid(standardised(products, 30)), np.asfortranarray(survey.table.values)
 
     def strongest(candidates: Sequence[tuple[Condition, ...]]) -> tuple[float, Clause]:
-        sides = np.array([Clause(each).of(values) for each in candidates])
+        sides = values_of(map(Clause, candidates), values)
         share = sides.mean(axis=1)
         drift = sides @ terms.T - np.outer(share, terms.sum(axis=1))
         usable = np.minimum(share, 1 - share) >= least
