@@ -16,6 +16,7 @@ from omniga_weka.core.table import Bools, Floats, Ints, Table
 _LEVELS = 1600
 _REACH = 600  # Levels, over the square root of the rows.
 _REACH_RANGE = (2, 66)
+_EVEN_MISFIT = 5.0  # At which labels and probabilities count alike.
 _LEAST_RECALL = 0.1
 _HIGHEST = 0.999
 
@@ -31,14 +32,25 @@ def _probability_at(level: int) -> float:
     return level**4 / (level**4 + (_LEVELS - level) ** 4)
 
 
+def _misfit(probability: Floats, truth: Bools, weights: Floats, level: Ints) -> float:
+    """Chi-squared, of the labels' rate and of its rise with the level. About 2 if calibrated."""
+    errors, variances = weights * (truth - probability), weights * probability * (1 - probability)
+    variances += 1e-9
+    centred = level - np.sum(level * variances) / variances.sum()
+    scores = [(np.sum(errors * x), np.sum(variances * x * x) + 1e-9) for x in (1, centred)]
+    return float(sum(score * score / variance for score, variance in scores))
+
+
 def tune_threshold(probability: Floats, truth: Bools, weights: Floats, metric: str) -> float:
     """The threshold with the best metric, smoothed, to the three digits that are shown.
 
-    Each row counts partly as its label and partly as its calibrated probability, and is spread
-    over nearby thresholds, so that one row cannot move the choice far. Near is a matter of odds:
-    for a rare class, 0.002 and 0.02 are far apart.
+    The best cut of the labels is mostly luck, so a row counts as its probability, and as its label
+    only as far as the labels belie the probabilities. It is spread over nearby thresholds. Near is
+    a matter of odds: for a rare class, 0.002 and 0.02 are far apart.
     """
-    belief, level = (truth + probability) / 2, _level_of(probability)
+    level = _level_of(probability)
+    misfit = _misfit(probability, truth, weights / weights.mean(), level)
+    belief = probability + (truth - probability) * misfit / (misfit + _EVEN_MISFIT)
     # As many rows of two equal classes would tell as much.
     rows = max(1.0, 4 * int(truth.sum()) * int((~truth).sum()) / len(truth))
     reach = int(np.clip(_REACH / np.sqrt(rows), *_REACH_RANGE))

@@ -5,6 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit, logit
+from scipy.stats import iqr
 from sklearn.metrics import balanced_accuracy_score
 
 from omniga_weka import OmniGAClassifier, TunedWekaClassifier
@@ -59,6 +63,23 @@ def test_the_threshold_for_balanced_accuracy_is_the_class_s_share(ratio):
     odds = np.exp(1.5 * marker - 1.5**2 / 2) / ratio
     found = tune_threshold(odds / (1 + odds), truth, np.ones(len(truth)), "balanced_accuracy")
     assert found == pytest.approx(truth.mean(), rel=0.3)
+
+
+def test_the_luck_of_few_labels_seldom_moves_the_threshold_of_true_probabilities():
+    random = np.random.RandomState(0)
+    chance = random.beta(1, 2, 80)
+    draws = random.random((100, 80)) < chance
+    found = [tune_threshold(chance, truth, np.ones(80), "accuracy") for truth in draws]
+    assert np.median(found) == pytest.approx(0.5, abs=0.03) and iqr(found) < 0.03
+
+
+@given(st.floats(0.3, 2), st.floats(-1.5, 1.5))
+def test_many_labels_overrule_probabilities_that_are_off(slope, shift):
+    random = np.random.RandomState(0)
+    log_odds = random.normal(0, 2, 20_000)
+    truth, stated = log_odds > random.logistic(size=20_000), expit(slope * log_odds + shift)
+    found = tune_threshold(stated, truth, np.ones(len(truth)), "accuracy")
+    assert (logit(found) - shift) / slope == pytest.approx(0, abs=0.2)
 
 
 def test_a_class_at_chance_gets_a_threshold_just_under_its_probabilities():
