@@ -20,7 +20,7 @@ from omniga_weka.weka import learning, storage
 from omniga_weka.weka.jvm import PORTABLE_MATHS
 
 # Raise it when the same task starts to give another result, so that no cache serves the old one.
-_TASK_REVISION = 2
+_TASK_REVISION = 3
 _MEMOS = 6
 
 

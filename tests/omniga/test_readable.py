@@ -7,15 +7,17 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.linear_model import LogisticRegression
+from sklearn import linear_model
 from sklearn.metrics import roc_auc_score
 
 from omniga_weka import InputError, OmniGAClassifier, load, prepare, write_report
 from omniga_weka.engine import pool
 from omniga_weka.methods.omniga.inputs.clause_growth import grown_clauses
 from omniga_weka.methods.omniga.inputs.readable_terms import readable_terms
+from omniga_weka.methods.omniga.inputs.ridge import Ridge
 from omniga_weka.methods.omniga.inputs.selection import Pilot, standardised
 from omniga_weka.methods.omniga.inputs.survey import Survey
+from omniga_weka.methods.omniga.inputs.teachers import held_rows
 
 
 def cohort(rows, seed=0):
@@ -33,7 +35,7 @@ def messy(rows, classes, seed=0):
     X["year"], X["treated"] = random.randint(2000, 2024, rows), random.randint(2, size=rows)
     X["site"] = random.choice(["bay", "hill", "vale", "moor", None], rows)
     X["crp"] = np.where(random.random(rows) < 0.3, np.nan, random.exponential(5, rows))
-    score = 0.8 * X.ldl / X.hdl + 2 * X.crp.isna() + X.crp.fillna(3).clip(upper=6) / 2
+    score = 0.8 * X.ldl / X.hdl + 4 * X.crp.isna() + X.crp.fillna(3).clip(upper=6) / 2
     score += (
         0.1 * X.year - X.treated + 2 * X.site.isin(["bay", "moor"]) + random.logistic(size=rows)
     )
@@ -118,6 +120,33 @@ def test_the_constant_ratio_of_one_measure_in_two_units_is_no_term(factor):
     assert terms and not any("/" in each.text(table.schema) for each in terms)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_near_copies_of_one_strong_effect_do_not_fill_the_model(seed):
+    random = np.random.RandomState(seed)
+    X = pd.DataFrame({"mg": random.normal(50, 10, 600).round(1)})
+    X["grains"] = (X.mg / 64.8).round(3)
+    table = prepare(X, 0.3 * (X.mg - 50) > random.logistic(size=600), groups=False).table
+    terms = [each.text(table.schema) for each in readable_terms(Survey(table, 9), 100, 10)]
+    assert len(terms) <= 4 and not {"mg", "grains"} <= set(terms)
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 999), st.integers(2, 4), st.integers(1, 60))
+def test_a_teacher_s_opinion_of_a_row_owes_nothing_to_its_fold_s_labels(seed, classes, width):
+    random = np.random.RandomState(seed)
+    features, weights = random.normal(size=(40, width)), random.uniform(0.5, 2, 40)
+    targets, folds = np.eye(classes)[np.arange(40) % classes], held_rows(np.zeros(40), 5)
+    ridge = Ridge(features, np.ones(width), weights)
+    opinions = ridge.held_out(targets, 1.0, folds)
+    centred = features - features.mean(axis=0)
+    penalty = np.sum(centred**2 * weights[:, None]) / 40
+    for held in folds:
+        exact = linear_model.Ridge(penalty, fit_intercept=False)
+        exact.fit(centred[~held], targets[~held] - targets[~held].mean(axis=0), weights[~held])
+        expected = exact.predict(centred[held])[:, classes == 2 :]
+        np.testing.assert_allclose(opinions[held], expected, atol=0.02)
+
+
 def test_a_table_that_no_cut_divides_gets_one_node():
     X, y = cohort(40)
     assert OmniGAClassifier("readable", generations=0).fit(X, y).model_.scorecard.split is None
@@ -193,5 +222,5 @@ def test_the_pilot_fit_converges_where_a_rare_class_lies_in_a_long_tail():
     rare = size * np.random.RandomState(1).lognormal(0, 0.5, 2000) > 25
     feature = standardised(np.array([size > 20, size]), 30)
     pilot = Pilot(feature, np.eye(2)[rare.astype(int)], np.ones(2000))
-    exact = LogisticRegression(C=2 / 3).fit(feature.T, rare).predict_proba(feature.T)
+    exact = linear_model.LogisticRegression(C=2 / 3).fit(feature.T, rare).predict_proba(feature.T)
     np.testing.assert_allclose(pilot.probabilities, exact, atol=0.05)

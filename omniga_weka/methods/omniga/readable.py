@@ -128,9 +128,9 @@ class ReadableProtocol(CrossValidated[Scorecard]):
         return scorecard, self._facts("scorecard") | facts
 
     def _fullest_as_good(self, best: Trial, trials: Sequence[Trial]) -> Trial:
-        """On few rows a short model often leads by luck, and a fit to all rows bears more terms.
+        """A short model or a split often leads by luck, and a fit to all rows bears more terms.
 
-        So a single node gives way to a fuller one that trails by under two standard errors.
+        So the fullest single node that trails by under two standard errors wins.
         """
         assert best.outcome
         groups, lowest = self.problem.held_out.groups, self._losses(best.outcome)
@@ -140,7 +140,7 @@ class ReadableProtocol(CrossValidated[Scorecard]):
             gaps = self._losses(trial.outcome) - lowest
             return best.fitness - trial.fitness <= 2 * standard_error(gaps, groups)
 
-        singles = [each for each in trials if each.plan.size == 1 == best.plan.size]
+        singles = [each for each in trials if each.plan.size == 1]
         rivals = filter(is_as_good, singles)
         return max(rivals, key=lambda each: (term_count(each.plan), each.fitness), default=best)
 

@@ -9,12 +9,11 @@ from typing import Literal
 import numpy as np
 from numpy.random import RandomState
 
-from omniga_weka.core.arithmetic import on_grid, product, shortened
+from omniga_weka.core.arithmetic import product, shortened
 from omniga_weka.core.table import Floats
 from omniga_weka.methods.omniga.inputs.features import Layer
+from omniga_weka.methods.omniga.inputs.ridge import Ridge
 
-_STEPS = 50
-_SETTLED = 1e-6
 _GRADIENT_ROWS, _WHITENING_ROWS = 400, 1000
 _PILOT_PENALTY = 0.3
 RANDOM_FEATURES = 300
@@ -23,37 +22,10 @@ RANDOM_FEATURES = 300
 def class_axes(
     features: Floats, factors: Floats, targets: Floats, weights: Floats, penalty: float
 ) -> Layer:
-    """Penalised discriminant axes: ridge regression of the classes, by conjugate gradients.
-
-    The features count in proportion to `factors`. `penalty` is in rows, for a total variance of 1.
-    """
-    targets = targets[:, 1:] if targets.shape[1] == 2 else targets
-    means, roots = features.mean(axis=0), np.sqrt(weights)[:, np.newaxis]
-    design = features - means
-    design *= factors
-    design *= roots
-    design = on_grid(design)
-    # The second summand outweighs the grid's rounding.
-    ridge = (penalty / len(design) + 1e-6) * float(np.sum(design * design)) + 1e-9
-    gram = on_grid(design.T @ design) if len(design) > len(means) < 1000 else None
-
-    def times_gram(direction: Floats) -> Floats:
-        return design.T @ on_grid(design @ direction, 0) if gram is None else gram @ direction
-
-    residual = design.T @ on_grid((targets - targets.mean(axis=0)) * roots, 0)
-    axes, direction = np.zeros_like(residual), residual
-    size = start = np.sum(residual * residual, axis=0) + 1e-30
-    for _ in range(_STEPS):
-        direction = on_grid(direction, 0)
-        image = times_gram(direction) + ridge * direction
-        step = size / (np.sum(direction * image, axis=0) + 1e-30)
-        axes += step * direction
-        residual = residual - step * image
-        size, before = np.sum(residual * residual, axis=0) + 1e-30, size
-        if np.all(size <= _SETTLED * start):
-            break
-        direction = residual + size / before * direction
-    return _centred(axes * factors[:, np.newaxis], means, 0.0, "axis")
+    """Penalised discriminant axes."""
+    ridge = Ridge(features, factors, weights)
+    slopes = ridge.slopes(targets, penalty) * factors[:, np.newaxis]
+    return _centred(slopes, ridge.means, 0.0, "axis")
 
 
 def random_layer(

@@ -35,6 +35,11 @@ def _category_sets(survey: Survey, column: int) -> list[tuple[int, ...]]:
 
 
 def conditions_on(survey: Survey, column: int, quantiles: int = 8) -> list[Condition]:
+    wanted = (column, quantiles)
+    return survey.once((_conditions, *wanted), lambda: _conditions(survey, *wanted))
+
+
+def _conditions(survey: Survey, column: int, quantiles: int) -> list[Condition]:
     if survey.nominal[column]:
         return [Condition(column, codes) for codes in _category_sets(survey, column)]
     cells = survey.table.values[:, column]
