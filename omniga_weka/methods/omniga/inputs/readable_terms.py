@@ -12,7 +12,12 @@ from omniga_weka.methods.omniga.inputs import teachers
 from omniga_weka.methods.omniga.inputs.clause_growth import grown_clauses
 from omniga_weka.methods.omniga.inputs.conditions import conditions_on
 from omniga_weka.methods.omniga.inputs.construction import chosen, ratios
-from omniga_weka.methods.omniga.inputs.selection import Pilot, by_elimination, standardised
+from omniga_weka.methods.omniga.inputs.selection import (
+    PILOT_RIDGE,
+    Pilot,
+    by_elimination,
+    standardised,
+)
 from omniga_weka.methods.omniga.inputs.survey import Survey
 from omniga_weka.methods.omniga.inputs.terms import Capped, Clause, Missing, Term, values_of
 
@@ -77,7 +82,7 @@ def readable_terms(survey: Survey, among: int, count: int) -> tuple[Term, ...]:
 
 
 def _pilot(
-    terms: Collection[Term], survey: Survey, rows: Ints, targets: Floats, ridge: float = 3.0
+    terms: Collection[Term], survey: Survey, rows: Ints, targets: Floats, ridge: float = PILOT_RIDGE
 ) -> Pilot:
     features = standardised(values_of(terms, survey.table.values[rows]), 30)
     return Pilot(features, targets, survey.table.weights[rows], ridge)

@@ -11,6 +11,7 @@ from omniga_weka.core.arithmetic import log, on_grid, product, softmax, solve
 from omniga_weka.core.table import Floats
 from omniga_weka.methods.omniga.inputs.terms import Term
 
+PILOT_RIDGE = 3.0
 _ROUNDING = 1e-12
 _STEPS = 6
 _SETTLED = 0.5  # Nats.
@@ -34,7 +35,9 @@ def standardised(features: Floats, limit: float) -> Floats:
 class Pilot:
     """A ridge logistic fit that goes on from its last state as features come and go."""
 
-    def __init__(self, given: Floats, targets: Floats, weights: Floats, ridge: float = 3.0) -> None:
+    def __init__(
+        self, given: Floats, targets: Floats, weights: Floats, ridge: float = PILOT_RIDGE
+    ) -> None:
         self.design = np.vstack([np.ones(len(targets)), given])
         self._targets, self._weights, self._ridge = targets, weights, ridge
         self._coefficients = np.zeros((len(self.design), targets.shape[1]))
